@@ -1,0 +1,20 @@
+/* The steps between fork and exec. */
+#pragma once
+
+#include "sandbox/report.h"
+#include "sandbox/settings.h"
+
+/* Memory that the child shares with the supervisor until exec, so the command cannot reach it. */
+typedef struct {
+    const char *failed_step;
+    int failed_errno;
+    bool exec_failed;
+    double started_at;        /* monotonic seconds; set last, just before exec */
+    double setup_cpu_seconds; /* the sandbox's own cost, which nobody is charged */
+} Handover;
+
+/* The layers that a command with these settings gets on this host. */
+SandboxLayers confine_layers(const Settings *settings);
+
+_Noreturn void confine_and_execute(const Settings *settings, const SandboxLayers *layers,
+                                   pid_t supervisor, volatile Handover *handover);

@@ -1,0 +1,8 @@
+/* The system-call policy. */
+#pragma once
+
+#include "sandbox/report.h"
+#include "sandbox/settings.h"
+
+/* Installs the filter, which also fills the gaps that `layers` leave. Sets errno on failure. */
+bool filter_install(const Settings *settings, const SandboxLayers *layers);

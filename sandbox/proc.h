@@ -1,0 +1,29 @@
+/* What the kernel tells about a running command. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+#include <time.h>
+
+typedef struct {
+    uint64_t resident_bytes;
+    uint64_t unlinked_bytes; /* of open files that no folder lists */
+    unsigned tasks;
+    unsigned runnable; /* threads on a core or waiting for one; counting may stop at two */
+    double cpu_seconds;
+} Census;
+
+typedef struct {
+    double running_seconds;
+    double queued_seconds;
+} Schedule;
+
+typedef enum { CENSUS_LEADER = 0, CENSUS_GROUP = 1, CENSUS_FILES = 2 } CensusScope;
+
+Census proc_census(pid_t leader, unsigned scope);
+
+/* The main thread's totals; zeros if the kernel keeps none. Works until the process is reaped. */
+Schedule proc_schedule(pid_t pid);
+
+double proc_clock_seconds(clockid_t clock);

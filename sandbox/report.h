@@ -1,0 +1,46 @@
+/*
+ * The control socket's protocol; both ends come from one build. The caller gives the command a
+ * turn by sending a double: the total `own_seconds` at which to pause it, or infinity. Each turn is
+ * answered by a SandboxReport. Closing the socket ends the command.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Marks the variables that are meant for the command. Any user could read them on a command line,
+ * and under their own names, such as LD_PRELOAD, they would act on the launcher. */
+#define SANDBOX_ENVIRONMENT_PREFIX "FOR_COMMAND_"
+
+typedef enum {
+    SANDBOX_EXITED,
+    SANDBOX_SIGNALLED,
+    SANDBOX_PAUSED, /* its turn is over, and the command waits for the next one */
+    SANDBOX_OVER_TIME,
+    SANDBOX_OVER_MEMORY,
+    SANDBOX_OVER_PROCESSES,
+    SANDBOX_OVER_DISK,
+    SANDBOX_OVER_OUTPUT,
+    SANDBOX_NOT_EXECUTABLE, /* exec failed; `code` is its errno */
+    SANDBOX_HOST_FAULT,     /* `problem` names the step, and `code` is its errno */
+} SandboxEnd;
+
+typedef struct {
+    bool uid;
+    bool seccomp;
+    int landlock_abi; /* 0 without Landlock */
+} SandboxLayers;
+
+typedef struct {
+    SandboxEnd end;
+    int code; /* exit status, signal or errno, by `end` */
+    SandboxLayers layers;
+    double wall_seconds; /* without pauses */
+    double cpu_seconds;
+    double blocked_seconds;  /* while no thread wanted a core */
+    double parallel_seconds; /* while two or more did */
+    double own_seconds;      /* what the command is charged: see meter.h */
+    bool ran_while_paused;
+    uint64_t peak_bytes;
+    char problem[64];
+} SandboxReport;

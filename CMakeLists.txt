@@ -1,0 +1,67 @@
+cmake_minimum_required(VERSION 3.22)
+project(perfgrade VERSION 0.1.0 LANGUAGES C DESCRIPTION "Sandboxed autograder for performance labs")
+
+option(PERFGRADE_SANITIZE "Build with ASan and UBSan" OFF)
+option(PERFGRADE_WERROR "Treat warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+  glib-2.0>=2.72 jansson>=2.13 yaml-0.1 libarchive libdw libelf)
+find_library(CMARK_GFM cmark-gfm REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${PERFGRADE_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+
+# The build folder has the installed layout: perfgrade finds its helpers from its own path.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(HELPERS libexec/perfgrade)
+
+# The launcher is never sanitized: its size would be the floor of every measured peak memory.
+file(GLOB SANDBOX_SOURCES CONFIGURE_DEPENDS sandbox/*.c)
+list(FILTER SANDBOX_SOURCES EXCLUDE REGEX "/main\\.c$")
+add_library(sandbox STATIC ${SANDBOX_SOURCES})
+target_link_libraries(sandbox PUBLIC PkgConfig::SECCOMP m)
+add_executable(perfgrade-sandbox sandbox/main.c)
+target_link_libraries(perfgrade-sandbox sandbox)
+
+file(GLOB GRADER_SOURCES CONFIGURE_DEPENDS grader/*/*.c)
+list(FILTER GRADER_SOURCES EXCLUDE REGEX "/main\\.c$")
+add_library(grader STATIC ${GRADER_SOURCES})
+target_link_libraries(grader PUBLIC sandbox PkgConfig::LIBRARIES ${CMARK_GFM})
+target_compile_definitions(grader PUBLIC
+  PERFGRADE_VERSION="${PROJECT_VERSION}"
+  GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
+  GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
+if(PERFGRADE_SANITIZE)
+  target_compile_options(grader PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(grader PUBLIC -fsanitize=address,undefined)
+endif()
+
+add_executable(perfgrade grader/cli/main.c)
+add_executable(perfgrade-worker grader/worker/main.c)
+target_link_libraries(perfgrade grader)
+target_link_libraries(perfgrade-worker grader)
+add_dependencies(perfgrade perfgrade-worker perfgrade-sandbox)
+set_target_properties(perfgrade-worker perfgrade-sandbox PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HELPERS})
+
+install(TARGETS perfgrade DESTINATION bin COMPONENT program)
+install(TARGETS perfgrade-worker perfgrade-sandbox DESTINATION ${HELPERS} COMPONENT program)
+install(DIRECTORY docs/ DESTINATION share/doc/perfgrade COMPONENT program)
+install(DIRECTORY rubrics DESTINATION share/perfgrade COMPONENT labs USE_SOURCE_PERMISSIONS)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

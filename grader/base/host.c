@@ -1,0 +1,125 @@
+#include "grader/base/host.h"
+
+#include "grader/base/fault.h"
+#include "grader/base/json.h"
+
+#include <math.h>
+#include <sys/utsname.h>
+
+static char *read_setting(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+/* cgroup 2 keeps "QUOTA PERIOD" in one file, and cgroup 1 in two. */
+static double quota_of_group(const char *folder)
+{
+    g_autofree char *both = read_setting(folder, "cpu.max");
+    g_autofree char *quota = read_setting(folder, "cpu.cfs_quota_us");
+    g_autofree char *period = read_setting(folder, "cpu.cfs_period_us");
+    char *rest = NULL;
+    double allowed = g_ascii_strtod(*both ? both : quota, &rest);
+    return allowed > 0 ? allowed / g_ascii_strtod(*both ? rest : period, NULL) : INFINITY;
+}
+
+static double quota_along(const char *mount, const char *group)
+{
+    g_autofree char *folder = g_build_filename(mount, group, NULL);
+    g_autofree char *parent = g_path_get_dirname(group);
+    double above = strcmp(parent, group) == 0 ? INFINITY : quota_along(mount, parent);
+    return fmin(quota_of_group(folder), above);
+}
+
+static double cpu_quota(void)
+{
+    g_autofree char *memberships = read_setting("/proc/self", "cgroup");
+    g_auto(GStrv) lines = g_strsplit(memberships, "\n", -1);
+    double quota = INFINITY;
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, ":", 3);
+        if (g_strv_length(fields) < 3)
+            continue;
+        g_auto(GStrv) controllers = g_strsplit(fields[1], ",", -1);
+        if (!*fields[1])
+            quota = fmin(quota, quota_along("/sys/fs/cgroup", fields[2]));
+        else if (g_strv_contains((const char *const *)controllers, "cpu"))
+            quota = fmin(quota, quota_along("/sys/fs/cgroup/cpu", fields[2]));
+    }
+    return quota;
+}
+
+static cpu_set_t allowed_cpus(void)
+{
+    cpu_set_t allowed;
+    CPU_ZERO(&allowed);
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    return allowed;
+}
+
+unsigned host_cores(void)
+{
+    cpu_set_t allowed = allowed_cpus();
+    return (unsigned)fmax(1, fmin(CPU_COUNT(&allowed), floor(cpu_quota() + 0.01)));
+}
+
+/* The lowest number among the hardware threads of `cpu`'s core. */
+static size_t physical_core(size_t cpu)
+{
+    g_autofree char *folder = g_strdup_printf("/sys/devices/system/cpu/cpu%zu/topology", cpu);
+    g_autofree char *siblings = read_setting(folder, "thread_siblings_list");
+    return *siblings ? g_ascii_strtoull(siblings, NULL, 10) : cpu;
+}
+
+gboolean host_pick_cores(unsigned count, cpu_set_t *cpus, GError **error)
+{
+    if (count > 1 && count > host_cores()) {
+        fault(error, FAULT_HOST, "This needs %u cores, and this host gives perfgrade %u", count,
+              host_cores());
+        return fault_hint(error, "Grade on a host with more cores, or raise its CPU quota.");
+    }
+    cpu_set_t allowed = allowed_cpus();
+    cpu_set_t cores_taken;
+    CPU_ZERO(cpus);
+    CPU_ZERO(&cores_taken);
+    /* Start where the scheduler put us, which spreads graders that run side by side. */
+    size_t first = (size_t)MAX(sched_getcpu(), 0);
+    for (size_t step = 0; step < (size_t)2 * CPU_SETSIZE && CPU_COUNT(cpus) < (int)count; step++) {
+        size_t cpu = (first + step) % CPU_SETSIZE;
+        if (!CPU_ISSET(cpu, &allowed))
+            continue;
+        size_t core = physical_core(cpu);
+        if (step >= CPU_SETSIZE || !CPU_ISSET(core, &cores_taken))
+            CPU_SET(cpu, cpus);
+        CPU_SET(core, &cores_taken);
+    }
+    return TRUE;
+}
+
+static char *cpu_property(const char *cpuinfo, const char *name)
+{
+    g_autofree char *pattern = g_strdup_printf("^(?:%s)\\s*: (.*)$", name);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, cpuinfo, 0, &match) ? g_match_info_fetch(match, 1) : g_strdup("");
+}
+
+json_t *host_describe(void)
+{
+    struct utsname system;
+    uname(&system);
+    g_autofree char *cpuinfo = read_setting("/proc", "cpuinfo");
+    g_autofree char *model = cpu_property(cpuinfo, "model name");
+    g_autofree char *distribution = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
+    return json_pack("{so so si so* so}", "architecture", json_text(system.machine), "cpu",
+                     json_text(model), "cores", (int)host_cores(), "system",
+                     json_text(distribution), "kernel", json_text(system.release));
+}
+
+char *host_installed_path(const char *relative)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *path = g_build_filename(program ? program : "", "..", "..", relative, NULL);
+    return g_canonicalize_filename(path, "/");
+}

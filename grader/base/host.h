@@ -1,0 +1,18 @@
+/* The machine that perfgrade runs on. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <sched.h>
+
+/* How many cores a run can have at once, within this process's affinity and CPU quota. */
+unsigned host_cores(void);
+
+/* Picks `count` of them, on separate physical cores where there are enough. */
+gboolean host_pick_cores(unsigned count, cpu_set_t *cpus, GError **error);
+
+/* The `host` object of a result; the caller owns it. */
+json_t *host_describe(void);
+
+/* A file that is installed with perfgrade, by its path below the prefix. The caller frees it. */
+char *host_installed_path(const char *relative);

@@ -1,0 +1,164 @@
+#include "grader/build/build.h"
+
+#include "grader/base/fault.h"
+#include "grader/base/files.h"
+#include "grader/base/text.h"
+#include "grader/build/overlay.h"
+#include "sandbox/tree.h"
+
+#include <fcntl.h>
+
+enum { QUOTED_LINES = 14 };
+
+const BuildSystem *build_system_of(const BuildSpec *spec)
+{
+    return (const BuildSystem *)spec->system.schema;
+}
+
+Job *build_step(Build *build, Words command, Words environment, GError **error)
+{
+    Jail *jail = build->workshop->jail;
+    g_auto(GStrv) resolved = g_strdupv((char **)command);
+    if (!strchr(*command, '/')) {
+        g_autofree char *name = resolved[0];
+        resolved[0] = jail_find_program(jail, name, error);
+        if (!resolved[0]) {
+            resolved[0] = g_steal_pointer(&name);
+            return NULL;
+        }
+    }
+    g_auto(GStrv) settings = words_join(environment, build->spec->env);
+    JobSpec spec = {
+        .policy = JOB_BUILD,
+        .cell = build->cell,
+        .command = (Words)resolved,
+        .environment = (Words)settings,
+        .writable = build->folder,
+        .directory = build->project,
+        .limits = build->spec->limits,
+    };
+    spec.limits.seconds = MAX(build->seconds_left, 0);
+    g_autoptr(Job) step = job_run(jail, &spec, error);
+    if (!step)
+        return NULL;
+    build->seconds_left -= step->report.own_seconds;
+    step->limits = build->spec->limits;
+    if (step->report.end == SANDBOX_EXITED)
+        return g_steal_pointer(&step);
+    g_autofree char *end = job_describe_end(step);
+    fault(error, FAULT_STUDENT, "The %s build %s", build->spec->name, end);
+    fault_hint(error,
+               "Look for a build script, macro or template that does far more than it should.");
+    return NULL;
+}
+
+gboolean build_explain(const Build *build, const Job *step, GError **error)
+{
+    static const char first_error[] = "^error\\b|: (fatal )?error\\b|undefined reference|^CMake "
+                                      "Error|^make.*\\*\\*\\*|^ninja: error";
+    gboolean on_stderr = g_bytes_get_size(step->err) > 0;
+    g_autofree char *excerpt =
+        text_excerpt(on_stderr ? step->err : step->out, first_error, QUOTED_LINES);
+    fault(error, FAULT_STUDENT, "The %s build failed\n%s", build->spec->name, excerpt);
+    return fault_hint(error,
+                      "Fix this first error, and check that a fresh copy of your work builds.");
+}
+
+gboolean build_artifact_with(Build *build, Words command, const char *artifact, GError **error)
+{
+    build->artifact = g_build_filename(build->project, artifact, NULL);
+    files_remove(build->artifact); /* one that was handed in proves nothing */
+    g_autoptr(Job) step = build_step(build, command, NULL, error);
+    return step && (job_succeeded(step) || build_explain(build, step, error));
+}
+
+static TreeStep set_time(int parent, const char *name, const struct stat *info G_GNUC_UNUSED,
+                         void *times)
+{
+    utimensat(parent, name, times, AT_SYMLINK_NOFOLLOW);
+    return TREE_ENTER;
+}
+
+/* One time for all, just past: to make and ninja, the order of copying then means nothing. */
+static void level_times(const char *tree)
+{
+    struct timespec past = {.tv_sec = time(NULL) - 2};
+    tree_walk(AT_FDCWD, tree, set_time, (struct timespec[]){past, past});
+}
+
+static gboolean prepare(Build *build, const char *tree, BuildMode mode, json_t *notes,
+                        GError **error)
+{
+    build->cell = cell_new(build->workshop->jail, error);
+    if (!build->cell)
+        return FALSE;
+    build->folder = g_build_filename(build->cell->path, "build", NULL);
+    g_autofree char *copy = g_build_filename(build->folder, "lab", NULL);
+    build->project = g_canonicalize_filename(build->spec->dir, copy);
+    if (!overlay_tree(build->spec, tree, build->workshop->starter, copy, notes, error))
+        return FALSE;
+    if (mode == BUILD_BLANK_SOURCES &&
+        !build_system_of(build->spec)->blank_sources(build->project, error))
+        return FALSE;
+    level_times(copy);
+    return cell_hand_over(build->cell, build->folder, error);
+}
+
+/* The build chose this path and all that lies along it. */
+static gboolean accept_artifact(Build *build, GError **error)
+{
+    g_autofree char *claimed = g_steal_pointer(&build->artifact);
+    g_autofree char *real = files_real_path(claimed);
+    const char *relative = files_relative_to(build->folder, real);
+    if (relative && files_is_beneath(build->folder, relative)) {
+        build->artifact = g_steal_pointer(&real);
+        return TRUE;
+    }
+    g_autofree char *name = g_path_get_basename(claimed);
+    fault(error, FAULT_STUDENT, "The %s build ended without an error, but made no %s",
+          build->spec->name, name);
+    return fault_hint(error, "Keep the program's name and place as they are in the starter.");
+}
+
+/* The sandbox's folders mean nothing to a student. */
+static void shorten_paths(Build *build)
+{
+    g_autoptr(GString) message = g_string_new(build->failure->message);
+    const char *folders[] = {build->project, build->folder};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders) && folders[i]; i++) {
+        g_autofree char *prefix = g_strconcat(folders[i], "/", NULL);
+        g_string_replace(message, prefix, "", 0);
+        g_string_replace(message, folders[i], ".", 0);
+    }
+    g_free(build->failure->message);
+    build->failure->message = g_strdup(message->str);
+}
+
+Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, BuildMode mode,
+                  json_t *notes)
+{
+    Build *build = g_new(Build, 1);
+    *build = (Build){.spec = spec, .workshop = workshop, .seconds_left = spec->limits.seconds};
+    GError **error = &build->failure;
+    if (prepare(build, tree, mode, notes, error) &&
+        build_system_of(spec)->run(build, spec->system.settings, error) &&
+        cell_seal(build->cell, build->folder, error) && accept_artifact(build, error))
+        return build;
+    g_clear_pointer(&build->artifact, g_free);
+    g_clear_pointer(&build->cell, cell_free);
+    shorten_paths(build);
+    return build;
+}
+
+void build_free(Build *build)
+{
+    g_clear_pointer(&build->cell, cell_free);
+    g_clear_error(&build->failure);
+    g_free(build->folder);
+    g_free(build->project);
+    g_free(build->artifact);
+    g_free(build->optimisation);
+    g_free(build->debug_flags);
+    g_free(build->main_source);
+    g_free(build);
+}

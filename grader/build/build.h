@@ -1,0 +1,69 @@
+/* Builds a clean tree in the sandbox. */
+#pragma once
+
+#include "grader/base/json.h"
+#include "grader/build/rust.h"
+#include "grader/jail/job.h"
+
+typedef struct {
+    Jail *jail;
+    const Rubric *rubric;
+    const char *starter; /* a clean tree, the source of protected files */
+    RustToolchain *rust; /* found on first use */
+} Workshop;
+
+typedef struct {
+    const BuildSpec *spec;
+    Workshop *workshop;
+    Cell *cell;
+    char *folder;       /* all that the build may write; sealed when it is over */
+    char *project;      /* the build's `dir`, in its copy of the tree */
+    char *artifact;     /* set by the build system; NULL after a failure */
+    char *optimisation; /* the level that the build system saw, such as "0"; NULL if it saw none */
+    char *debug_flags;  /* what it saw about debug information, for messages; may be NULL */
+    char *main_source;  /* relative to the project; may be NULL */
+    double seconds_left;
+    GError *failure;
+} Build;
+
+/* A unit of a binary's DWARF. */
+typedef struct {
+    const char *name;
+    const char *folder;
+} DebugUnit;
+
+typedef struct {
+    Schema schema;
+    gboolean (*run)(Build *build, const void *settings, GError **error);
+    char *(*program_name)(const void *settings);
+    /* The lines that give an optimised build with debug information. */
+    char *(*debug_fix)(const void *settings);
+    /* The rest may be NULL. */
+    gboolean (*owns_unit)(const Build *build, const DebugUnit *unit);
+    /* Replaces the sources by ones that compile, so that the build's settings can be judged. */
+    gboolean (*blank_sources)(const char *project, GError **error);
+    /* The name of the other build that a program at `path` came from, or NULL. */
+    char *(*other_origin)(const void *settings, const char *path);
+} BuildSystem;
+
+extern const Schema *const build_systems[];
+
+const BuildSystem *build_system_of(const BuildSpec *spec);
+
+typedef enum { BUILD_AS_IS, BUILD_BLANK_SOURCES } BuildMode;
+
+/* Always returns a build: see its `failure`. `notes` may be NULL. */
+Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, BuildMode mode,
+                  json_t *notes);
+void build_free(Build *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
+
+/* For build systems. Runs a command in the project; a breached limit is an error, a status is not.
+ */
+Job *build_step(Build *build, Words command, Words environment, GError **error);
+
+/* For build systems. Sets the student's fault for a failed step, quoting its first real error. */
+gboolean build_explain(const Build *build, const Job *step, GError **error);
+
+/* For build systems. Runs the one step that makes `artifact`, a path in the project. */
+gboolean build_artifact_with(Build *build, Words command, const char *artifact, GError **error);

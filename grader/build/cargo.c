@@ -1,0 +1,163 @@
+#include "grader/base/fault.h"
+#include "grader/base/files.h"
+#include "grader/base/text.h"
+#include "grader/build/cargo_log.h"
+#include "grader/intake/lookup.h"
+
+#include <unistd.h>
+
+typedef struct {
+    const char *profile;
+    const char *bin;
+    Words features;
+    const char *vendor;
+} CargoSettings;
+
+/* Flags, since they outrank a .cargo/config.toml of the student's. */
+static gboolean add_vendored_source(GStrvBuilder *command, Jail *jail, const char *vendor,
+                                    GError **error)
+{
+    g_autofree char *view = jail_expose(jail, vendor, (const char *const[]){"", NULL}, error);
+    if (!view)
+        return FALSE;
+    g_autofree char *escaped = g_strescape(view, NULL);
+    g_autofree char *directory = g_strdup_printf("source.staff.directory=\"%s\"", escaped);
+    g_strv_builder_add_many(command, "--config", "source.crates-io.replace-with=\"staff\"",
+                            "--config", directory, NULL);
+    return TRUE;
+}
+
+static GStrv cargo_command(const Build *build, const CargoSettings *settings, GError **error)
+{
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_autofree char *target = g_build_filename(build->folder, "target", NULL);
+    g_strv_builder_add_many(command, build->workshop->rust->cargo, "build", "--offline",
+                            "--verbose", "--color=never", "--message-format=json", "--target-dir",
+                            target, "--profile", settings->profile, "--bin", settings->bin, NULL);
+    for (Words feature = settings->features; feature && *feature; feature++)
+        g_strv_builder_add_many(command, "--features", *feature, NULL);
+    if (settings->vendor &&
+        !add_vendored_source(command, build->workshop->jail, settings->vendor, error))
+        return NULL;
+    return g_strv_builder_end(command);
+}
+
+static Job *run_cargo(Build *build, Words command, GError **error)
+{
+    /* cargo's search for a workspace stops at its home, so no Cargo.toml above can interfere. */
+    g_autofree char *home = g_strconcat("CARGO_HOME=", build->folder, NULL);
+    g_autofree char *rustc = g_strconcat("RUSTC=", build->workshop->rust->rustc, NULL);
+    const char *const environment[] = {
+        home, rustc, "RUSTC_WRAPPER=", "RUSTC_WORKSPACE_WRAPPER=", "CARGO_TERM_PROGRESS_WHEN=never",
+        NULL};
+    return build_step(build, command, environment, error);
+}
+
+/* A lock file may be newer than cargo, or pin other versions than those at hand. */
+static gboolean drop_lock_file(const Build *build, const Job *step)
+{
+    gboolean compiled_nothing = g_bytes_get_size(step->out) == 0;
+    g_autofree char *lock = g_build_filename(build->project, "Cargo.lock", NULL);
+    g_autofree char *real = files_real_path(lock);
+    return !job_succeeded(step) && compiled_nothing && strcmp(lock, real) == 0 && unlink(lock) == 0;
+}
+
+static gboolean run(Build *build, const void *data, GError **error)
+{
+    const CargoSettings *settings = data;
+    Workshop *workshop = build->workshop;
+    if (!workshop->rust && !(workshop->rust = rust_find(workshop->jail, error)))
+        return FALSE;
+    g_autoptr(GPtrArray) manifest =
+        lookup_required(build->project, (const char *const[]){"Cargo.toml", NULL}, error);
+    g_auto(GStrv) command = manifest ? cargo_command(build, settings, error) : NULL;
+    g_autoptr(Job) step = command ? run_cargo(build, (Words)command, error) : NULL;
+    if (step && drop_lock_file(build, step)) {
+        job_free(step);
+        step = run_cargo(build, (Words)command, error);
+    }
+    if (!step)
+        return FALSE;
+    return (job_succeeded(step) && cargo_log_read(build, settings->bin, step)) ||
+           cargo_log_explain(build, settings->profile, step, error);
+}
+
+static char *program_name(const void *settings)
+{
+    return g_strdup(((const CargoSettings *)settings)->bin);
+}
+
+static char *debug_fix(const void *settings)
+{
+    g_autofree char *lines = cargo_profile_lines(((const CargoSettings *)settings)->profile);
+    return g_strdup_printf(
+        "Put these lines in Cargo.toml, and remove any other `debug`, `strip`, "
+        "`opt-level` or rustflags that applies to this profile:\n%s\nstrip = false",
+        lines);
+}
+
+/* rustc names a unit SOURCE/@/PART, and a skeleton's .dwo file PROGRAM-HASH.PART. */
+static gboolean owns_unit(const Build *build, const DebugUnit *unit)
+{
+    const CargoSettings *settings = build->spec->system.settings;
+    g_autofree char *crate = g_strdelimit(g_strdup(settings->bin), "-", '_');
+    g_autofree char *skeleton = g_strconcat(crate, "-", NULL);
+    g_autofree char *file = g_path_get_basename(unit->name);
+    if (g_str_has_suffix(file, ".dwo"))
+        return g_str_has_prefix(file, skeleton);
+    g_autofree char *source =
+        g_strconcat(build->main_source ? build->main_source : "", "/@/", NULL);
+    return strstr(unit->name, source) != NULL && !strstr(unit->name, "library/");
+}
+
+static gboolean blank_sources(const char *project, GError **error)
+{
+    static const char empty[] = "#![allow(warnings)]\npub fn main() {}\n";
+    g_autoptr(GPtrArray) files = files_list(project);
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        g_autofree char *path = g_build_filename(project, file, NULL);
+        /* Vendored crates carry checksums. */
+        if (g_str_has_suffix(file, ".rs") && !g_str_has_prefix(file, "vendor/") &&
+            !files_write(path, empty, strlen(empty), error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* The folder is the only sign of the profile: target/PROFILE/, with a triple before or deps/
+ * after it. A program that was copied elsewhere gets the benefit of the doubt. */
+static char *other_origin(const void *data, const char *path)
+{
+    const char *profile = ((const CargoSettings *)data)->profile;
+    g_autoptr(GBytes) text = g_bytes_new_static(path, strlen(path));
+    g_autofree char *folder =
+        text_capture(text, "(?|(?:^|[/\\\\])target[/\\\\]([^/\\\\]+)|(?:^|[/"
+                           "\\\\])(release|debug))[/\\\\](?:deps[/\\\\])?[^/\\\\]+$");
+    gboolean same = !folder || strcmp(folder, profile) == 0 ||
+                    (strcmp(profile, "dev") == 0 && strcmp(folder, "debug") == 0);
+    return same ? NULL : g_steal_pointer(&folder);
+}
+
+const BuildSystem cargo_system = {
+    .schema =
+        {
+            .key = "cargo",
+            .fields =
+                (const Field[]){
+                    FIELD(CargoSettings, profile, read_text, OPTIONAL),
+                    FIELD(CargoSettings, bin, read_text, REQUIRED),
+                    FIELD(CargoSettings, features, read_words, OPTIONAL),
+                    FIELD(CargoSettings, vendor, read_folder, OPTIONAL),
+                    {0},
+                },
+            .size = sizeof(CargoSettings),
+            .defaults = &(const CargoSettings){.profile = "release"},
+        },
+    .run = run,
+    .program_name = program_name,
+    .debug_fix = debug_fix,
+    .owns_unit = owns_unit,
+    .blank_sources = blank_sources,
+    .other_origin = other_origin,
+};

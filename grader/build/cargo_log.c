@@ -1,0 +1,141 @@
+#include "grader/build/cargo_log.h"
+
+#include "grader/base/fault.h"
+#include "grader/base/files.h"
+#include "grader/base/text.h"
+
+enum { QUOTED_LINES = 20 };
+
+/* Only the first record that is `wanted`, so that a flood of warnings costs no memory. */
+static json_t *find_record(GBytes *log, gboolean (*wanted)(const json_t *, const char *),
+                           const char *name)
+{
+    LineReader lines = text_lines(log);
+    for (Span line; text_next_line(&lines, &line);) {
+        g_autoptr(json_t) record =
+            line.length < (1 << 20) ? json_loadb(line.start, line.length, 0, NULL) : NULL;
+        if (wanted(record, name))
+            return g_steal_pointer(&record);
+    }
+    return NULL;
+}
+
+static gboolean is_program(const json_t *record, const char *name)
+{
+    return json_is(record, "reason", "compiler-artifact") && *json_get_text(record, "executable") &&
+           json_is(json_object_get(record, "target"), "name", name);
+}
+
+static gboolean is_message(const json_t *record, const char *level)
+{
+    return json_is(record, "reason", "compiler-message") &&
+           json_is(json_object_get(record, "message"), "level", level);
+}
+
+static void read_codegen_option(Build *build, GString *debug_flags, const char *option)
+{
+    g_autofree char *plain = g_strdup(option);
+    g_strdelimit(plain, "_", '-');
+    if (g_str_has_prefix(plain, "opt-level=")) {
+        g_free(build->optimisation);
+        build->optimisation = g_strdup(strchr(plain, '=') + 1);
+    } else if (g_str_has_prefix(plain, "debuginfo=") || g_str_has_prefix(plain, "strip=")) {
+        g_string_append_printf(debug_flags, "%s-C %s", debug_flags->len ? " " : "", plain);
+    }
+}
+
+/* cargo's own record is blind to rustflags and strip. rustc's command line is not; its last word
+ * on an option wins. */
+static void read_rustc_flags(Build *build, const char *line)
+{
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(line, NULL, &words, NULL))
+        return;
+    g_autoptr(GString) debug_flags = g_string_new("");
+    for (char **word = words; *word; word++) {
+        if ((strcmp(*word, "-C") == 0 || strcmp(*word, "--codegen") == 0) && word[1])
+            read_codegen_option(build, debug_flags, *++word);
+        else if (g_str_has_prefix(*word, "-C"))
+            read_codegen_option(build, debug_flags, *word + strlen("-C"));
+        else if (g_str_has_prefix(*word, "--codegen="))
+            read_codegen_option(build, debug_flags, *word + strlen("--codegen="));
+        else if (strcmp(*word, "-O") == 0)
+            read_codegen_option(build, debug_flags, "opt-level=2");
+    }
+    g_free(build->debug_flags);
+    build->debug_flags = g_strdup(debug_flags->str);
+}
+
+static void find_rustc_line(Build *build, const char *program, GBytes *log)
+{
+    g_autofree char *crate = g_strdelimit(g_strdup(program), "-", '_');
+    g_autofree char *name = g_regex_escape_string(crate, -1);
+    g_autofree char *pattern =
+        g_strdup_printf("^ *Running `(.* --crate-name %s .* --crate-type bin .*)`$", name);
+    g_autofree char *line = text_capture(log, pattern);
+    if (line)
+        read_rustc_flags(build, line);
+}
+
+gboolean cargo_log_read(Build *build, const char *program, const Job *step)
+{
+    g_autoptr(json_t) record = find_record(step->out, is_program, program);
+    if (!record)
+        return FALSE;
+    const char *source = json_get_text(json_object_get(record, "target"), "src_path");
+    build->artifact = g_strdup(json_get_text(record, "executable"));
+    build->main_source = g_strdup(files_relative_to(build->project, source));
+    build->optimisation = g_strdup(json_get_text(json_object_get(record, "profile"), "opt_level"));
+    find_rustc_line(build, program, step->err);
+    return TRUE;
+}
+
+char *cargo_profile_lines(const char *profile)
+{
+    if (strcmp(profile, "release") == 0)
+        return g_strdup("[profile.release]\ndebug = true");
+    if (strcmp(profile, "dev") == 0)
+        return g_strdup("[profile.dev]\nopt-level = 3\ndebug = true");
+    return g_strdup_printf("[profile.%s]\ninherits = \"release\"\ndebug = true", profile);
+}
+
+static gboolean mentions(const GError *error, const char *pattern)
+{
+    return g_regex_match_simple(pattern, error->message, G_REGEX_RAW | G_REGEX_DOTALL, 0);
+}
+
+static gboolean advise(const Build *build, const char *profile, GError **error)
+{
+    g_autofree char *lines = cargo_profile_lines(profile);
+    if (mentions(*error, "profile `.*` is (not defined|missing)|debug = \"|`profile\\."))
+        return fault_hint(error, "The Cargo.toml that you hand in needs these lines:\n%s", lines);
+    if (mentions(*error, "no matching package|offline|failed to select a version"))
+        return fault_hint(error,
+                          "The grader builds offline, and does not have this crate. Remove it "
+                          "from Cargo.toml, or ask the course staff for it.");
+    if (mentions(*error, "edition|lock file version|requires rustc"))
+        return fault_hint(error,
+                          "The grader has cargo %s, which is too old for this. Use the "
+                          "starter's `edition` and `rust-version`.",
+                          build->workshop->rust->version);
+    if (mentions(*error, "no bin target"))
+        return fault_hint(error, "Keep the program's name as it is in the starter's Cargo.toml.");
+    return FALSE;
+}
+
+gboolean cargo_log_explain(const Build *build, const char *profile, const Job *step, GError **error)
+{
+    g_autoptr(json_t) record = find_record(step->out, is_message, "error");
+    if (!record) {
+        build_explain(build, step, error);
+        return advise(build, profile, error);
+    }
+    const char *rendered = json_get_text(json_object_get(record, "message"), "rendered");
+    g_autoptr(GBytes) text = g_bytes_new_static(rendered, strlen(rendered));
+    g_autofree char *excerpt = text_excerpt(text, "\\A", QUOTED_LINES);
+    fault(error, FAULT_STUDENT, "The %s build does not compile\n%s", build->spec->name, excerpt);
+    return fault_hint(error,
+                      "Fix this first error; `cargo build --profile %s` shows them all. The "
+                      "grader has cargo %s.",
+                      profile, build->workshop->rust->version);
+}

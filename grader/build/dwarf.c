@@ -1,0 +1,78 @@
+#include "grader/build/dwarf.h"
+
+#include "grader/base/files.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+
+enum { MOST_UNITS = 10000 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dwarf, dwarf_end)
+
+static const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr(die, name, &attribute));
+}
+
+static char *level_in_flags(const char *producer)
+{
+    const char *last = g_strrstr(producer, " -O");
+    if (!last)
+        return g_strdup("0");
+    size_t length = strcspn(last + 3, " ");
+    return length ? g_strndup(last + 3, length) : g_strdup("1");
+}
+
+/* clang records no flags, but describes a function's calls only when it optimises. */
+static int note_call_sites(Dwarf_Die *function, void *level)
+{
+    if (dwarf_hasattr(function, DW_AT_call_all_calls) ||
+        dwarf_hasattr(function, DW_AT_GNU_all_call_sites)) {
+        *(const char **)level = "some";
+        return DWARF_CB_ABORT;
+    }
+    if (dwarf_hasattr(function, DW_AT_frame_base))
+        *(const char **)level = "0";
+    return DWARF_CB_OK;
+}
+
+static char *optimisation_of(Dwarf_Die *unit)
+{
+    const char *producer = text_attribute(unit, DW_AT_producer);
+    if (!producer || strstr(producer, "rustc") || g_str_has_prefix(producer, "GNU AS"))
+        return NULL;
+    if (g_str_has_prefix(producer, "GNU") && strstr(producer, " -"))
+        return level_in_flags(producer);
+    const char *level = NULL;
+    if (strstr(producer, "clang"))
+        dwarf_getfuncs(unit, note_call_sites, &level, 0);
+    return g_strdup(level);
+}
+
+static json_t *describe_unit(Dwarf_Die *unit)
+{
+    static const unsigned naming[] = {DW_AT_name, DW_AT_dwo_name, DW_AT_GNU_dwo_name};
+    const char *name = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(naming) && !name; i++)
+        name = text_attribute(unit, naming[i]);
+    g_autofree char *level = optimisation_of(unit);
+    return json_pack("{so* so* so*}", "name", json_text(name), "folder",
+                     json_text(text_attribute(unit, DW_AT_comp_dir)), "optimisation",
+                     json_text(level));
+}
+
+json_t *dwarf_units_task(const json_t *request G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    g_autofree char *path = worker_file(0);
+    g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC);
+    g_autoptr(Dwarf) dwarf = dwarf_begin(fd, DWARF_C_READ);
+    json_t *units = json_array();
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+    while (dwarf && json_array_size(units) < MOST_UNITS &&
+           dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
+        json_array_append_new(units, describe_unit(&die));
+    return json_pack("{so}", "units", units);
+}

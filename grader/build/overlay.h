@@ -1,0 +1,9 @@
+/* Lays the staff's files and the student's together. */
+#pragma once
+
+#include "grader/base/json.h"
+#include "grader/rubric/rubric.h"
+
+/* Writes to `copy` the tree that `spec` builds, after its `take` and `protect`. */
+gboolean overlay_tree(const BuildSpec *spec, const char *tree, const char *starter,
+                      const char *copy, json_t *notes, GError **error);

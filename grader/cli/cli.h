@@ -1,0 +1,45 @@
+/* What the commands share. */
+#pragma once
+
+#include "grader/report/report.h"
+
+enum { EXIT_DONE = 0, EXIT_SHORT = 1, EXIT_USAGE = 2, EXIT_HOST = 3 };
+
+typedef struct {
+    const char *name;
+    Renderer *render;
+} Format;
+
+typedef struct Command Command;
+
+/* One call of a command, with its options parsed. */
+typedef struct {
+    const Command *command;
+    char **arguments; /* what is left after the options */
+    char *output;     /* -o */
+    const Format *format;
+} Call;
+
+struct Command {
+    const char *name;
+    const char *arguments; /* as --help shows them */
+    const char *summary;
+    unsigned least_arguments;
+    unsigned most_arguments;
+    const GOptionEntry *options; /* may be NULL */
+    const Format *formats;       /* the default first, and {0} last; NULL for no --format */
+    const char *output_help;     /* what -o names, if that is required; else it is the report */
+    /* Returns the exit code, or sets `error`, whose kind then decides the code. */
+    int (*run)(const Call *call, GError **error);
+};
+
+extern const Format result_formats[];
+
+/* Parses the command line, runs the command, and prints its error if it has one. */
+int cli_run(const Command *command, char **argv);
+
+/* Renders `subject` in the call's format, to its file or to standard output. */
+gboolean cli_emit(const Call *call, const json_t *subject, GError **error);
+
+/* Sets a usage fault unless `path` exists. */
+gboolean cli_require_path(const char *path, const char *what, GError **error);

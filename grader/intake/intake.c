@@ -1,0 +1,161 @@
+#include "grader/intake/intake.h"
+
+#include "grader/base/fault.h"
+#include "grader/base/files.h"
+#include "grader/intake/folder.h"
+#include "grader/intake/names.h"
+#include "grader/intake/root.h"
+#include "grader/intake/tidy.h"
+#include "grader/jail/worker.h"
+
+enum { MOST_NESTING = 4, MOST_FILES_BESIDE_AN_ARCHIVE = 8 };
+
+typedef struct {
+    Jail *jail;
+    GStrv real_folders;
+    GPtrArray *starter_files;
+    json_t *notes;
+} Intake;
+
+static void intake_clear(Intake *intake)
+{
+    g_strfreev(intake->real_folders);
+    g_ptr_array_unref(intake->starter_files);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Intake, intake_clear)
+
+static char *copy_folder(const Intake *intake, const char *folder, GError **error)
+{
+    g_autofree char *tree = jail_private_path(intake->jail, "tree");
+    g_autoptr(TreeWriter) writer = writer_new(tree, (Words)intake->real_folders, intake->notes);
+    return folder_read(folder, writer, error) ? g_steal_pointer(&tree) : NULL;
+}
+
+/* Leaves `*tree` NULL for a file that is no archive. */
+static gboolean unpack(const Intake *intake, const char *file, char **tree, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(file);
+    g_autofree char *folder = jail_private_path(intake->jail, "tree");
+    g_autoptr(json_t) request = json_pack("{so so}", "name", json_text(name), "real_folders",
+                                          json_from_strings((Words)intake->real_folders));
+    WorkerCall call = {
+        .task = "unpack", .subject = name, .request = request, .input = file, .keep_in = folder};
+    g_autoptr(json_t) reply = worker_call(intake->jail, &call, error);
+    if (!reply)
+        return FALSE;
+    JSON_EACH (note, json_object_get(reply, "notes"))
+        json_append_printf(intake->notes, "%.400s", json_as_text(note));
+    *tree = json_get_flag(reply, "not_an_archive") ? NULL : g_steal_pointer(&folder);
+    return TRUE;
+}
+
+static char *open_submission(const Intake *intake, const char *submission, GError **error)
+{
+    if (g_file_test(submission, G_FILE_TEST_IS_DIR))
+        return copy_folder(intake, submission, error);
+    char *tree = NULL;
+    if (unpack(intake, submission, &tree, error) && !tree) {
+        g_autofree char *name = g_path_get_basename(submission);
+        fault(error, FAULT_STUDENT, "%s is not a crate, tar, zip or 7z archive", name);
+        fault_hint(error,
+                   "Hand in the file that `cargo package` or `perfgrade check --pack` writes.");
+    }
+    return tree;
+}
+
+static guint count_matches(const Intake *intake, const char *tree)
+{
+    g_autoptr(GPtrArray) files = files_list(tree);
+    guint matches = 0;
+    g_free(root_find(files, intake->starter_files, &matches, NULL));
+    return matches;
+}
+
+/* Sets `*inner` to the unpacked archive among `files` that holds the lab, if there is one. */
+static gboolean unpack_inner(const Intake *intake, const char *tree, const GPtrArray *files,
+                             guint loose_matches, char **inner, GError **error)
+{
+    const char *found = NULL;
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *path = g_build_filename(tree, files->pdata[i], NULL);
+        g_autofree char *unpacked = NULL;
+        /* Beside loose work, a damaged file is for the check that reads it to report. */
+        if (!unpack(intake, path, &unpacked, loose_matches ? NULL : error) && !loose_matches)
+            return FALSE;
+        if (!unpacked || (files->len > 1 && count_matches(intake, unpacked) <= loose_matches))
+            continue;
+        if (found) {
+            fault(error, FAULT_STUDENT, "The submission holds several archives: %s and %s", found,
+                  (char *)files->pdata[i]);
+            return fault_hint(error, "Hand in only the one that should be graded.");
+        }
+        found = files->pdata[i];
+        *inner = g_steal_pointer(&unpacked);
+    }
+    if (found)
+        json_append_printf(intake->notes, "Unpacked %s", found);
+    return TRUE;
+}
+
+/* A write-up or a profile that was uploaded beside the archive belongs to the work too. */
+static gboolean add_loose_files(const char *tree, const GPtrArray *files, const char *project,
+                                GError **error)
+{
+    for (guint i = 0; files->len > 1 && i < files->len; i++) {
+        g_autofree char *from = g_build_filename(tree, files->pdata[i], NULL);
+        g_autofree char *name = g_path_get_basename(from);
+        g_autofree char *to = g_build_filename(project, name, NULL);
+        if (!g_file_test(to, G_FILE_TEST_EXISTS) && !files_copy(from, to, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static char *find_project(const Intake *intake, const char *tree, int nesting, GError **error)
+{
+    g_autoptr(GPtrArray) files = files_list(tree);
+    if (files->len == 0 || nesting > MOST_NESTING) {
+        if (files->len == 0)
+            fault(error, FAULT_STUDENT, "The submission holds no files");
+        else
+            fault(error, FAULT_STUDENT, "The submission nests archives over %d deep", MOST_NESTING);
+        fault_hint(error, "Pack the lab's folder once, and hand that in.");
+        return NULL;
+    }
+    guint matches = 0;
+    g_autofree char *root = root_find(files, intake->starter_files, &matches, error);
+    g_autofree char *inner = NULL;
+    gboolean may_hold_archive = matches <= 1 && files->len <= MOST_FILES_BESIDE_AN_ARCHIVE;
+    if (!root || (may_hold_archive && !unpack_inner(intake, tree, files, matches, &inner, error)))
+        return NULL;
+    if (inner) {
+        g_autofree char *project = find_project(intake, inner, nesting + 1, error);
+        return project && add_loose_files(tree, files, project, error) ? g_steal_pointer(&project)
+                                                                       : NULL;
+    }
+    g_autofree char *project = g_build_filename(tree, root, NULL);
+    if (*root && !files_is_beneath(project, "Cargo.toml.orig"))
+        json_append_printf(intake->notes, "Found the lab in %s/", root);
+    return g_steal_pointer(&project);
+}
+
+char *intake_submission(Jail *jail, const char *submission, const char *starter, json_t *notes,
+                        GError **error)
+{
+    g_auto(Intake) intake = {jail, names_real_folders(starter), files_list(starter), notes};
+    g_autofree char *tree = open_submission(&intake, submission, error);
+    g_autofree char *project = tree ? find_project(&intake, tree, 1, error) : NULL;
+    return project && tidy_tree(project, intake.starter_files, notes, error)
+               ? g_steal_pointer(&project)
+               : NULL;
+}
+
+char *intake_reference(Jail *jail, const char *folder, GError **error)
+{
+    g_autoptr(json_t) notes = json_array();
+    g_auto(Intake) intake = {jail, names_real_folders(folder), g_ptr_array_new(), notes};
+    char *tree = copy_folder(&intake, folder, error);
+    if (!tree)
+        fault_blame_staff(error, "%s", folder);
+    return tree;
+}

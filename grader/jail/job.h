@@ -1,0 +1,51 @@
+/* One command under the sandbox launcher. */
+#pragma once
+
+#include "grader/jail/cell.h"
+#include "grader/rubric/rubric.h"
+
+#include <sched.h>
+
+typedef enum { JOB_RUN, JOB_DIAGNOSE, JOB_BUILD, JOB_UNPACK, JOB_STAFF } JobPolicy;
+
+typedef struct {
+    JobPolicy policy;
+    const Cell *cell;     /* NULL for staff code, which also keeps the grader's environment */
+    Words command;        /* starts with a path */
+    Words environment;    /* NAME=VALUE, over the defaults */
+    const char *writable; /* may be NULL; also HOME and TMPDIR */
+    const char *directory;
+    const char *input; /* the file for standard input, or NULL */
+    gboolean processes;
+    const cpu_set_t *cpus; /* may be NULL */
+    Limits limits;
+} JobSpec;
+
+typedef struct {
+    SandboxReport report;
+    GBytes *out; /* both are set once the command has ended */
+    GBytes *err;
+    Limits limits;
+    pid_t launcher;
+    int control;
+    char *capture_paths[2];
+} Job;
+
+/* The command itself starts with its first turn. */
+Job *job_new(const Jail *jail, const JobSpec *spec, GError **error);
+
+/* Lets it run until it ends, or until `report.own_seconds` reaches `until` and it is paused.
+ * Fails only by the host's fault. */
+gboolean job_continue(Job *job, double until, GError **error);
+
+/* job_new, and then one turn without end. */
+Job *job_run(const Jail *jail, const JobSpec *spec, GError **error);
+
+/* Ends the command if it has not ended. */
+void job_free(Job *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
+gboolean job_succeeded(const Job *job);
+
+/* How it ended, to follow a subject: "went over the memory limit of 512M". The caller frees it. */
+char *job_describe_end(const Job *job);

@@ -1,0 +1,80 @@
+#include "grader/jail/worker.h"
+
+#include "grader/base/fault.h"
+#include "grader/base/files.h"
+
+#include <sys/stat.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#define WORKER_POLICY JOB_DIAGNOSE
+#else
+#define WORKER_POLICY JOB_UNPACK
+#endif
+
+static const Limits limits = {
+    .seconds = 120, .memory = 1ULL << 30, .processes = 16, .disk = 1ULL << 30, .output = 16 << 20};
+
+char *worker_file(size_t index)
+{
+    return g_strdup_printf("../%zu", index);
+}
+
+static gboolean furnish(const Cell *cell, const WorkerCall *call, const char *folder,
+                        GError **error)
+{
+    for (size_t i = 0; i < words_count(call->files); i++) {
+        g_autofree char *path = g_strdup_printf("%s/%zu", cell->path, i);
+        if (!files_share(call->files[i], path, error))
+            return FALSE;
+    }
+    g_autofree char *request = g_build_filename(cell->path, "request", NULL);
+    if (mkdir(folder, 0755) != 0 ||
+        json_dump_file(call->request ? call->request : json_null(), request, JSON_ENCODE_ANY) != 0)
+        return fault_errno(error, "write in", cell->path);
+    return cell_hand_over(cell, folder, error);
+}
+
+static json_t *read_reply(const Job *job, const WorkerCall *call, GError **error)
+{
+    gsize size = 0;
+    const char *bytes = g_bytes_get_data(job->out, &size);
+    g_autoptr(json_t) reply = job_succeeded(job) ? json_loadb(bytes, size, 0, NULL) : NULL;
+    if (json_is_object(reply))
+        return fault_from_json(reply, error) ? NULL : g_steal_pointer(&reply);
+    g_autofree char *end = job_describe_end(job);
+    /* 127 is the dynamic loader's status, before any byte was read. */
+    if (job->report.end == SANDBOX_NOT_EXECUTABLE ||
+        (job->report.end == SANDBOX_EXITED && job->report.code == 127)) {
+        fault(error, FAULT_HOST, "perfgrade's worker %s", end);
+        fault_hint(error, "Set TMPDIR to a folder in which programs may run, and install "
+                          "perfgrade's libraries under /usr or /opt.");
+        return NULL;
+    }
+    fault(error, FAULT_STUDENT, "%s could not be read: its reader %s", call->subject, end);
+    fault_hint(error,
+               "The file is damaged or far too large. Make it again, and hand in the new one.");
+    return NULL;
+}
+
+json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error)
+{
+    g_autoptr(Cell) cell = cell_new(jail, error);
+    g_autofree char *folder = cell ? g_build_filename(cell->path, "work", NULL) : NULL;
+    if (!cell || !furnish(cell, call, folder, error))
+        return NULL;
+    JobSpec spec = {
+        .policy = WORKER_POLICY,
+        .cell = cell,
+        .command = (const char *const[]){jail->worker, call->task, "../request", NULL},
+        .writable = folder,
+        .directory = folder,
+        .input = call->input,
+        .limits = limits,
+    };
+    g_autoptr(Job) job = job_run(jail, &spec, error);
+    g_autoptr(json_t) reply = job ? read_reply(job, call, error) : NULL;
+    if (!reply || (call->keep_in && !files_copy_tree(folder, call->keep_in, FILES_COPY, error)))
+        return NULL;
+    jail->layers = job->report.layers;
+    return g_steal_pointer(&reply);
+}

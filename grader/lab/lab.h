@@ -1,0 +1,55 @@
+/* A rubric at work: its sandbox, and all that is the same for every submission, made on demand. */
+#pragma once
+
+#include "grader/workload/run.h"
+
+typedef struct Lab Lab;
+
+/* A tree that can be built and run: a submission, the starter or the solution. */
+typedef struct {
+    Lab *lab;
+    char *tree;
+    const char *role; /* "starter" or "solution"; NULL for a submission */
+    json_t *notes;
+    GHashTable *builds;
+} Project;
+
+struct Lab {
+    const Rubric *rubric;
+    Jail *jail;
+    Workshop workshop;
+    char *secret;
+    Project *starter;
+    Project *solution; /* may be NULL */
+    GHashTable *inputs;
+    GHashTable *expected;
+};
+
+Lab *lab_new(const Rubric *rubric, GError **error);
+void lab_free(Lab *lab);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
+
+/* Takes over `tree`, and removes it when freed. */
+Project *project_new(Lab *lab, char *tree, const char *role);
+void project_free(Project *project);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
+
+/* Builds at most once. The project owns the result. A reference's failure is the staff's fault. */
+const Build *project_build(Project *project, const BuildSpec *spec, GError **error);
+
+/* Prepares a run of `workload`, on `cpus` or, if that is NULL, on as many as it asks for. */
+Run *project_new_run(Project *project, const Workload *workload, RunMode mode,
+                     const cpu_set_t *cpus, GError **error);
+
+/* Runs `workload` untimed, to its end, whatever that is. */
+Run *project_run(Project *project, const Workload *workload, GError **error);
+
+/* Makes a student's fault the staff's if the project is a reference. Returns FALSE. */
+gboolean project_blame(const Project *project, GError **error);
+
+/* Sets `*expected` to the outputs that `workload` should give, or to NULL if it needs none. */
+gboolean lab_expected(Lab *lab, const Workload *workload, const GPtrArray **expected,
+                      GError **error);
+
+/* Sets the student's fault unless the run ended well and its output is right. */
+gboolean lab_judge(Lab *lab, const Run *run, GError **error);

@@ -1,0 +1,10 @@
+/* From evidence to a result. Pure: nothing here runs anything. */
+#pragma once
+
+#include "grader/checks/check.h"
+
+/* The caller owns the result. */
+json_t *score_evidence(const Rubric *rubric, const json_t *evidence);
+
+/* Whether a check that `check` needs has failed, was skipped or met an error. */
+gboolean score_is_blocked(const Rubric *rubric, const Check *check, const json_t *measured);

@@ -1,0 +1,14 @@
+/* One reader per format, chosen by content. Only the worker calls these. */
+#pragma once
+
+#include "grader/profile/model.h"
+
+typedef struct {
+    const char *kind;
+    const char *signature; /* a pattern that the start of such a file matches */
+    /* The bytes end with a NUL, which their size does not count. */
+    gboolean (*read)(Profile *profile, GBytes *content, GError **error);
+} ProfileFormat;
+
+/* A fault's message reads on from the file's name: "is empty". */
+Profile *formats_read(GBytes *content, GError **error);

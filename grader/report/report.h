@@ -1,0 +1,26 @@
+/* Reports are pure functions of a result. */
+#pragma once
+
+#include "grader/base/json.h"
+
+typedef void Renderer(GString *out, const json_t *subject, gboolean colour);
+
+Renderer report_text;
+Renderer report_json;
+Renderer report_gradescope;
+
+/* Said wherever a check is an `error`. */
+#define REPORT_NOT_YOUR_FAULT \
+    "This is not your fault, and costs you nothing: the check will be graded again."
+
+/* "4 / 6", with " extra" for extra credit. The caller frees it. */
+char *report_points(const json_t *scored);
+
+/* "uid, landlock, seccomp". The caller frees it. */
+char *report_layers(const json_t *sandbox);
+
+/* Appends each line of `text` after `indent`. */
+void report_indent(GString *out, const char *indent, const char *text);
+
+/* Appends `text` in an ANSI style such as "1;32", if `colour` is set. */
+void report_paint(GString *out, gboolean colour, const char *style, const char *text);

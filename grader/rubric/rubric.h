@@ -1,0 +1,115 @@
+/* A checked rubric. It owns everything that it points to, and does not change once loaded. */
+#pragma once
+
+#include "grader/rubric/values.h"
+
+typedef struct {
+    double seconds;
+    guint64 memory;
+    unsigned processes; /* threads count too */
+    guint64 disk;
+    guint64 output;
+} Limits;
+
+typedef struct {
+    const char *name;
+    Variant system;
+    const char *dir;
+    Words protect;
+    Words take;
+    Words env;
+    Limits limits;
+    const Node *node;
+} BuildSpec;
+
+typedef struct {
+    Words from; /* "stdout", "stderr" or file names */
+    GRegex *keep;
+    GRegex *ignore;
+    GRegex **require;
+    GRegex **forbid;
+    double tolerance;
+    double absolute_tolerance;
+    gboolean unordered;
+    gboolean patterns_only;
+    Words checker;
+} Comparison;
+
+typedef struct {
+    Words run;
+    const char *dir;
+} Generator;
+
+typedef struct {
+    const char *standard_output; /* NULL to ask the reference */
+    guint8 statuses[256];        /* which exit statuses are right */
+} Expectation;
+
+typedef struct {
+    const char *name;
+    const BuildSpec *build;
+    Generator generate;
+    Words args;
+    Words under;
+    Words env;
+    const char *standard_input;
+    unsigned cores;
+    gboolean processes;
+    gboolean hidden;
+    Limits limits;
+    Expectation expect;
+    Comparison compare;
+    const Node *node;
+} Workload;
+
+typedef enum { VISIBLE, HIDDEN, AFTER_DUE_DATE, AFTER_PUBLISHED } Visibility;
+extern const char *const visibility_names[];
+
+typedef struct Check Check;
+struct Check {
+    const char *id;
+    const char *name;
+    double points;
+    gboolean extra_credit;
+    Visibility visibility;
+    Words needs;
+    Variant kind;
+    const Node *node;
+};
+
+/* The kinds of build and check, which later layers define. Each list ends with NULL. */
+typedef struct {
+    const Schema *const *build_systems;
+    const Schema *const *check_kinds;
+} Vocabulary;
+
+typedef struct {
+    void *thing;
+    GDestroyNotify destroy;
+} RubricPart;
+
+struct Rubric {
+    const char *file; /* absolute, as are the folders */
+    const char *folder;
+    const char *name;
+    const char *starter;
+    const char *solution; /* may be NULL */
+    Comparison compare;
+    GPtrArray *builds;    /* BuildSpec */
+    GPtrArray *workloads; /* Workload */
+    GPtrArray *checks;    /* Check */
+    const Node *node;
+    Vocabulary vocabulary;
+    GArray *parts;
+};
+
+/* `path` is a file, or a folder that holds rubric.yaml. */
+Rubric *rubric_load(const char *path, Vocabulary vocabulary, GError **error);
+
+/* Reads `text` as if it were the content of `file`. */
+Rubric *rubric_parse(const char *file, const char *text, Vocabulary vocabulary, GError **error);
+
+void rubric_free(Rubric *rubric);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rubric, rubric_free)
+
+const Check *rubric_find_check(const Rubric *rubric, const char *id);

@@ -1,0 +1,18 @@
+/* Readers for the parts of a rubric, and for names that refer to them. */
+#pragma once
+
+#include "grader/rubric/rubric.h"
+
+FieldReader read_builds;     /* GPtrArray * of BuildSpec */
+FieldReader read_workloads;  /* GPtrArray * of Workload */
+FieldReader read_checks;     /* GPtrArray * of Check */
+FieldReader read_comparison; /* Comparison */
+FieldReader read_limits;     /* Limits, over the defaults that it holds */
+
+FieldReader read_build_name;     /* const BuildSpec * */
+FieldReader read_workload_name;  /* const Workload * */
+FieldReader read_workload_names; /* const Workload **, NULL-terminated and not empty */
+
+/* Finds the entry that `node` names, among structs whose first member is their name. */
+gboolean read_reference(const Node *node, const GPtrArray *entries, const char *what, void *target,
+                        GError **error);

@@ -1,0 +1,137 @@
+#include "grader/rubric/sections.h"
+
+static const Workload defaults = {
+    .generate.dir = ".",
+    .cores = 1,
+    .limits = {.seconds = 30,
+               .memory = 2ULL << 30,
+               .processes = 1024,
+               .disk = 1ULL << 30,
+               .output = 256 << 20},
+    .expect.statuses = {[0] = TRUE},
+};
+
+gboolean read_comparison(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    static const Field fields[] = {
+        FIELD(Comparison, from, read_paths, OPTIONAL),
+        FIELD(Comparison, keep, read_pattern, OPTIONAL),
+        FIELD(Comparison, ignore, read_pattern, OPTIONAL),
+        FIELD(Comparison, require, read_patterns, OPTIONAL),
+        FIELD(Comparison, forbid, read_patterns, OPTIONAL),
+        FIELD(Comparison, tolerance, read_amount, OPTIONAL),
+        FIELD(Comparison, absolute_tolerance, read_amount, OPTIONAL),
+        FIELD(Comparison, unordered, read_flag, OPTIONAL),
+        FIELD(Comparison, patterns_only, read_flag, OPTIONAL),
+        FIELD(Comparison, checker, read_command, OPTIONAL),
+        {0},
+    };
+    Comparison *comparison = target;
+    *comparison = (Comparison){0};
+    if (!schema_read_fields(rubric, node, fields, comparison, error))
+        return FALSE;
+    if (comparison->from && !*comparison->from)
+        return node_fault(node_get(node, "from"), error, "name stdout, stderr or a file");
+    return !comparison->patterns_only || (comparison->require && *comparison->require) ||
+           node_fault(node, error,
+                      "`patterns_only` needs `require`, or an empty output would pass");
+}
+
+static gboolean read_generator(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    static const Field fields[] = {
+        FIELD(Generator, run, read_command, REQUIRED),
+        FIELD(Generator, dir, read_path, OPTIONAL),
+        {0},
+    };
+    if (node->type == NODE_MAP)
+        return schema_read_fields(rubric, node, fields, target, error);
+    return read_command(rubric, node, &((Generator *)target)->run, error);
+}
+
+static gboolean read_statuses(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    guint8 *statuses = target;
+    Words words = NULL;
+    if (!read_words(rubric, node, &words, error))
+        return FALSE;
+    if (!*words)
+        return node_fault(node, error, "list at least one exit status");
+    statuses[0] = FALSE;
+    for (; *words; words++) {
+        guint64 status = 0;
+        if (!g_ascii_string_to_unsigned(*words, 10, 0, 255, &status, NULL))
+            return node_fault(node, error, "expected exit statuses from 0 to 255, but found `%s`",
+                              *words);
+        statuses[status] = TRUE;
+    }
+    return TRUE;
+}
+
+static gboolean read_expectation(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    static const Field fields[] = {
+        {"stdout", read_any_text, offsetof(Expectation, standard_output), OPTIONAL},
+        {"status", read_statuses, offsetof(Expectation, statuses), OPTIONAL},
+        {0},
+    };
+    return schema_read_fields(rubric, node, fields, target, error);
+}
+
+static gboolean read_workload(Rubric *rubric, const Node *node, Workload *workload, GError **error)
+{
+    static const Field fields[] = {
+        FIELD(Workload, build, read_build_name, REQUIRED),
+        FIELD(Workload, generate, read_generator, OPTIONAL),
+        FIELD(Workload, args, read_arguments, OPTIONAL),
+        FIELD(Workload, under, read_command, OPTIONAL),
+        FIELD(Workload, env, read_settings, OPTIONAL),
+        {"stdin", read_path, offsetof(Workload, standard_input), OPTIONAL},
+        FIELD(Workload, cores, read_count, OPTIONAL),
+        FIELD(Workload, processes, read_flag, OPTIONAL),
+        FIELD(Workload, hidden, read_flag, OPTIONAL),
+        FIELD(Workload, limits, read_limits, OPTIONAL),
+        FIELD(Workload, expect, read_expectation, OPTIONAL),
+        FIELD(Workload, compare, read_comparison, OPTIONAL),
+        {0},
+    };
+    static const char *const only_stdout[] = {"stdout", NULL};
+    *workload = defaults;
+    workload->name = node->key;
+    workload->node = node;
+    workload->compare = rubric->compare;
+    if (!schema_read_fields(rubric, node, fields, workload, error))
+        return FALSE;
+    if (!workload->compare.from)
+        workload->compare.from = only_stdout;
+    if (workload->expect.standard_output && !g_strv_contains(workload->compare.from, "stdout"))
+        return node_fault(node_get(node, "expect"), error, "`compare.from` leaves stdout out");
+    return !workload->standard_input || workload->generate.run ||
+           node_fault(node_get(node, "stdin"), error,
+                      "names a file that `generate` makes, but there is no "
+                      "`generate`; for a fixed file, use `generate: [cp, \"{rubric}/FILE\", .]`");
+}
+
+gboolean read_workloads(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    if (node->type != NODE_MAP)
+        return node_fault(node, error, "expected workloads by name, such as `small: {build: ...}`");
+    for (guint i = 0; i < node->children->len; i++) {
+        Workload *workload = schema_allocate(rubric, sizeof *workload);
+        if (!read_workload(rubric, node_at(node, i), workload, error))
+            return FALSE;
+        g_ptr_array_add(*(GPtrArray **)target, workload);
+    }
+    return TRUE;
+}
+
+gboolean read_workload_name(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    return read_reference(node, rubric->workloads, "workload", target, error);
+}
+
+gboolean read_workload_names(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    return read_each(rubric, node, read_workload_name, target, error) &&
+           (**(void ***)target || node_fault(node, error, "name at least one workload"));
+}

@@ -1,0 +1,100 @@
+#include "grader/workload/judge.h"
+
+#include "grader/base/fault.h"
+#include "grader/base/files.h"
+#include "grader/base/text.h"
+#include "grader/workload/difference.h"
+
+enum { QUOTED_LINES = 8 };
+
+GPtrArray *judge_collect(const Run *run, GError **error)
+{
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (Words source = run->assignment.workload->compare.from; *source; source++) {
+        GBytes *output = run_output(run, *source, error);
+        if (!output)
+            return NULL;
+        g_ptr_array_add(outputs, output);
+    }
+    return g_steal_pointer(&outputs);
+}
+
+gboolean judge_needs_expected(const Workload *workload)
+{
+    const Comparison *rules = &workload->compare;
+    for (Words word = rules->checker; word && *word; word++) {
+        if (strstr(*word, "{expected}"))
+            return TRUE;
+    }
+    return !rules->checker && !rules->patterns_only;
+}
+
+static gboolean report_wrong(const Run *run, const char *source, const char *summary,
+                             const char *quote, GError **error)
+{
+    const Workload *workload = run->assignment.workload;
+    g_autofree char *where = run_describe(run);
+    gboolean quoted = quote && *quote && !workload->hidden;
+    fault(error, FAULT_STUDENT, "The %s%s %s, on %s%s%s", source ? "output in " : "output",
+          source ? source : "", summary, where, quoted ? "\n" : "", quoted ? quote : "");
+    return fault_hint(
+        error, "Compare your output with the starter's on %s: the results must stay the same.",
+        workload->hidden ? "large inputs" : "the same input");
+}
+
+static char *save(const char *folder, const char *name, const GPtrArray *outputs, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    gsize size = 0;
+    const void *bytes = outputs ? g_bytes_get_data(outputs->pdata[0], &size) : NULL;
+    return files_write(path, bytes, size, error) ? g_steal_pointer(&path) : NULL;
+}
+
+static Job *run_checker(const Run *run, const GPtrArray *actual, const GPtrArray *expected,
+                        GError **error)
+{
+    g_autofree char *folder = jail_private_path(run->assignment.jail, "checker");
+    g_autofree char *actual_file = save(folder, "output", actual, error);
+    g_autofree char *expected_file = actual_file ? save(folder, "expected", expected, error) : NULL;
+    const char *const files[] = {"{inputs}",   run->inputs,   "{output}", actual_file,
+                                 "{expected}", expected_file, NULL};
+    Job *job = expected_file
+                   ? staff_run(&run->assignment, run->assignment.workload->compare.checker, files,
+                               folder, error)
+                   : NULL;
+    files_remove(folder);
+    return job;
+}
+
+/* Status 1 is also how scripts crash, so a verdict must come with a reason and no complaint. */
+static gboolean ask_checker(const Run *run, const GPtrArray *actual, const GPtrArray *expected,
+                            GError **error)
+{
+    g_autoptr(Job) job = run_checker(run, actual, expected, error);
+    if (!job || job_succeeded(job))
+        return job != NULL;
+    if (job->report.end != SANDBOX_EXITED || job->report.code != 1 ||
+        g_bytes_get_size(job->out) == 0 || g_bytes_get_size(job->err) > 0)
+        return staff_explain(&run->assignment, "checker", job, error);
+    g_autofree char *reason = text_excerpt(job->out, "\\A", QUOTED_LINES);
+    return report_wrong(run, NULL, "is wrong", reason, error);
+}
+
+gboolean judge_outputs(const Run *run, const GPtrArray *actual, const GPtrArray *expected,
+                       GError **error)
+{
+    const Comparison *rules = &run->assignment.workload->compare;
+    g_autoptr(Difference) in_patterns = difference_in_patterns(rules, actual);
+    if (in_patterns)
+        return report_wrong(run, NULL, in_patterns->summary, in_patterns->quote, error);
+    if (rules->checker)
+        return ask_checker(run, actual, expected, error);
+    for (guint i = 0; !rules->patterns_only && i < actual->len; i++) {
+        g_autoptr(Difference) difference =
+            difference_in_lines(rules, actual->pdata[i], expected->pdata[i]);
+        const char *source = strcmp(rules->from[i], "stdout") == 0 ? NULL : rules->from[i];
+        if (difference)
+            return report_wrong(run, source, difference->summary, difference->quote, error);
+    }
+    return TRUE;
+}

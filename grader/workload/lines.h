@@ -1,0 +1,14 @@
+/* Whether two lines of output say the same. */
+#pragma once
+
+#include "grader/base/text.h"
+#include "grader/rubric/rubric.h"
+
+/* With a tolerance, numbers are compared by value and runs of blanks as one. */
+gboolean lines_match(const Comparison *rules, Span actual, Span expected);
+
+/* An order in which lines that match lie side by side: numbers sort by value. */
+int lines_order(Span a, Span b);
+
+/* If `text` starts with a decimal number, moves past it. */
+gboolean lines_take_number(Span *text, double *number);

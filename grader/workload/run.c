@@ -1,0 +1,153 @@
+#include "grader/workload/run.h"
+
+#include "grader/base/fault.h"
+#include "grader/base/files.h"
+#include "grader/base/text.h"
+#include "grader/workload/placeholders.h"
+
+enum { QUOTED_LINES = 8 };
+
+static GStrv command_of(const Run *run, const Build *build, GError **error)
+{
+    const Workload *workload = run->assignment.workload;
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    if (workload->under) {
+        g_autofree char *tool = jail_find_program(run->assignment.jail, workload->under[0], error);
+        if (!tool)
+            return NULL;
+        g_strv_builder_add(command, tool);
+        g_strv_builder_addv(command, (const char **)workload->under + 1);
+    }
+    g_auto(GStrv) arguments =
+        placeholders_fill(workload->args, workload, run->assignment.seed, NULL);
+    g_strv_builder_add(command, build->artifact);
+    g_strv_builder_addv(command, (const char **)arguments);
+    return g_strv_builder_end(command);
+}
+
+static GStrv environment_of(const Assignment *assignment)
+{
+    static const char *const threads[] = {"OMP_NUM_THREADS={cores}", "RAYON_NUM_THREADS={cores}",
+                                          NULL};
+    g_auto(GStrv) settings = words_join(threads, assignment->workload->env);
+    return placeholders_fill((Words)settings, assignment->workload, assignment->seed, NULL);
+}
+
+Run *run_new(const Assignment *assignment, const char *inputs, const Build *build, RunMode mode,
+             const cpu_set_t *cpus, GError **error)
+{
+    const Workload *workload = assignment->workload;
+    g_autoptr(Run) run = g_new0(Run, 1);
+    run->assignment = *assignment;
+    run->inputs = inputs;
+    run->folder = g_strdup_printf("%s/run-%08x", build->cell->path, g_random_int());
+    run->work = g_build_filename(run->folder, "work", NULL);
+    g_auto(GStrv) command = command_of(run, build, error);
+    if (!command || !files_copy_tree(inputs, run->work, FILES_FOLLOW_LINKS, error) ||
+        !cell_hand_over(build->cell, run->folder, error))
+        return NULL;
+    g_auto(GStrv) environment = environment_of(assignment);
+    g_autofree char *input = workload->standard_input
+                                 ? g_build_filename(run->work, workload->standard_input, NULL)
+                                 : NULL;
+    JobSpec spec = {
+        .policy = mode == RUN_TIMED ? JOB_RUN : JOB_DIAGNOSE,
+        .cell = build->cell,
+        .command = (Words)command,
+        .environment = (Words)environment,
+        .writable = run->folder,
+        .directory = run->work,
+        .input = input,
+        .processes = workload->processes,
+        .cpus = cpus,
+        .limits = workload->limits,
+    };
+    spec.limits.disk += files_disk_use(run->folder); /* the inputs are not the student's doing */
+    run->job = job_new(assignment->jail, &spec, error);
+    if (!run->job)
+        return NULL;
+    run->job->limits = workload->limits;
+    return g_steal_pointer(&run);
+}
+
+void run_free(Run *run)
+{
+    g_clear_pointer(&run->job, job_free);
+    files_remove(run->folder);
+    g_free(run->folder);
+    g_free(run->work);
+    g_free(run);
+}
+
+char *run_describe(const Run *run)
+{
+    const Workload *workload = run->assignment.workload;
+    if (workload->hidden)
+        return g_strdup("a hidden workload");
+    if (words_count(workload->args) == 0)
+        return g_strdup_printf("workload %s", workload->name);
+    g_auto(GStrv) arguments =
+        placeholders_fill(workload->args, workload, run->assignment.seed, NULL);
+    g_autofree char *joined = g_strjoinv(" ", arguments);
+    return g_strdup_printf("workload %s (arguments: %s)", workload->name, joined);
+}
+
+static const char *advice_for(const Run *run)
+{
+    switch (run->job->report.end) {
+    case SANDBOX_OVER_TIME:
+        return "Look for a loop that never ends, or a wait for input that never comes.";
+    case SANDBOX_OVER_MEMORY:
+        return "Look for memory that is never freed, or a table far larger than the input.";
+    case SANDBOX_OVER_OUTPUT:
+        return "Remove debugging output, and look for a loop that never ends.";
+    case SANDBOX_OVER_DISK: return "Write only the files that the lab asks for.";
+    case SANDBOX_OVER_PROCESSES:
+        return "Start a fixed number of threads, or stop splitting the work below some size.";
+    default: break;
+    }
+    if (run->assignment.workload->processes)
+        return "Run it on the same kind of input to find the cause. It can use only its current "
+               "folder.";
+    return "Run it on the same kind of input to find the cause. It can use only its current "
+           "folder, "
+           "and may start threads but no other programs.";
+}
+
+gboolean run_check_end(const Run *run, GError **error)
+{
+    const Workload *workload = run->assignment.workload;
+    const SandboxReport *report = &run->job->report;
+    if (report->end == SANDBOX_EXITED && workload->expect.statuses[report->code])
+        return TRUE;
+    /* A status or a signal of the program's choosing could spell out a hidden input. */
+    gboolean chosen = report->end == SANDBOX_EXITED || report->end == SANDBOX_SIGNALLED;
+    g_autofree char *end = workload->hidden && chosen
+                               ? g_strdup("crashed, or exited with the wrong status")
+                               : job_describe_end(run->job);
+    g_autofree char *where = run_describe(run);
+    g_autofree char *excerpt =
+        chosen && !workload->hidden
+            ? text_excerpt(run->job->err, "panicked at|ERROR: ", QUOTED_LINES)
+            : g_strdup("");
+    fault(error, FAULT_STUDENT, "The program %s, on %s%s%s", end, where, *excerpt ? "\n" : "",
+          excerpt);
+    return fault_hint(error, "%s", advice_for(run));
+}
+
+GBytes *run_output(const Run *run, const char *source, GError **error)
+{
+    if (strcmp(source, "stdout") == 0)
+        return g_bytes_ref(run->job->out);
+    if (strcmp(source, "stderr") == 0)
+        return g_bytes_ref(run->job->err);
+    /* From the folder above, since the program may have put a link in the place of its own. */
+    g_autofree char *relative = g_build_filename("work", source, NULL);
+    g_auto(Descriptor) fd = files_open_beneath(run->folder, relative);
+    if (fd >= 0)
+        return files_map_descriptor(fd, error);
+    g_autofree char *where = run_describe(run);
+    fault(error, FAULT_STUDENT, "The program wrote no file %s, on %s", source, where);
+    fault_hint(error, "Write it as a regular file in the current folder, as the starter does.");
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* One run of a built program, in a fresh folder. */
+#pragma once
+
+#include "grader/build/build.h"
+#include "grader/workload/staff.h"
+
+typedef struct {
+    Assignment assignment;
+    const char *inputs; /* the folder that the run's own starts as a copy of */
+    char *folder;
+    char *work;
+    Job *job;
+} Run;
+
+typedef enum { RUN_UNTIMED, RUN_TIMED } RunMode;
+
+/* The program starts with job_continue on the run's job. */
+Run *run_new(const Assignment *assignment, const char *inputs, const Build *build, RunMode mode,
+             const cpu_set_t *cpus, GError **error);
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+/* Sets the student's fault unless the program ended with an expected status. */
+gboolean run_check_end(const Run *run, GError **error);
+
+/* "stdout", "stderr" or a file that the run wrote. A missing file is the student's fault. */
+GBytes *run_output(const Run *run, const char *source, GError **error);
+
+/* "workload small (arguments: -n 4)", or just "a hidden workload". The caller frees it. */
+char *run_describe(const Run *run);

@@ -1,0 +1,15 @@
+/* What a student added to each section of a template. */
+#pragma once
+
+#include "grader/jail/worker.h"
+
+/* An array of {"title", "found", "words", "text"}, where the last two are what was added. With no
+ * headings in the template there is one section, whose title is "". The caller owns it. */
+json_t *sections_compare(const char *template, const char *writeup);
+
+/* Whether two headings are the same but for case, spacing, punctuation and numbering. */
+gboolean sections_same_title(const char *a, const char *b);
+
+/* File 0 is the write-up and file 1, if given, the template. Request: {"name"}. Reply:
+ * {"sections"}. */
+WorkerTask sections_task;

@@ -1,0 +1,140 @@
+"""Installs the build under test, and runs it as each kind of host would."""
+
+import atexit
+import functools
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PERFGRADE_BUILD", SOURCE / "build/test")).resolve()
+SAMPLES = SOURCE.parent / "shared/samples"
+IS_ROOT = os.geteuid() == 0
+MODES = ("root", "user", "gradescope")
+DEFAULT_MODE = "root" if IS_ROOT else "user"
+ORDINARY_UID = 1_900_000_000 + os.getpid() if IS_ROOT else os.geteuid()
+
+os.umask(0o022)
+SCRATCH = Path(tempfile.mkdtemp(prefix="perfgrade-test-", dir="/var/tmp"))
+SCRATCH.chmod(0o711)
+atexit.register(subprocess.run, ["rm", "-rf", SCRATCH])
+
+
+def sh(*command, **options):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, errors="replace", **options)
+    assert done.returncode == 0, f"{command}: {done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def link_or_copy(source, target):
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
+@functools.cache
+def installed(switches=None):
+    """The prefix of an installation. With `switches`, its launcher has those guards off."""
+    prefix = Path(tempfile.mkdtemp(prefix="prefix-", dir=SCRATCH))
+    prefix.chmod(0o755)
+    sh("cmake", "--install", BUILD, "--prefix", prefix)
+    if switches is not None:
+        helpers = prefix / "libexec/perfgrade"
+        shutil.copy(BUILD / "bin/switchable-sandbox", helpers / "perfgrade-sandbox")
+        (helpers / "switches").write_text(switches + "\n")
+    return prefix
+
+
+@functools.cache
+def users_path():
+    """A PATH with a Rust that an ordinary user can reach, wherever root's is."""
+    sysroot = Path(sh("rustc", "--print", "sysroot").strip())
+    if sysroot == Path("/usr"):
+        return "/usr/bin:/bin"
+    for part in ("bin", "lib"):
+        shutil.copytree(sysroot / part, SCRATCH / "rust" / part, copy_function=link_or_copy)
+    return f"{SCRATCH}/rust/bin:/usr/bin:/bin"
+
+
+def write_files(folder, files):
+    """Writes texts or bytes by relative path. None removes a file."""
+    for name, content in files.items():
+        path = Path(folder) / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if content is None:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(folder)
+
+
+def cargo_package(folder):
+    sh("cargo", "package", "--offline", "--allow-dirty", "--no-verify", "--target-dir", "target", cwd=folder)
+    return next((folder / "target/package").glob("*.crate"))
+
+
+class Case(unittest.TestCase):
+    """Each test has a private folder, self.folder."""
+
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp(dir=SCRATCH))
+        self.addCleanup(subprocess.run, ["rm", "-rf", self.folder])
+
+    def copy(self, source, name):
+        return Path(shutil.copytree(SOURCE / source, self.folder / name))
+
+    def launch(self, *arguments, mode=DEFAULT_MODE, switches=None, env=None, **options):
+        if mode != "user" and not IS_ROOT:
+            self.skipTest("needs root")
+        command = [installed(switches) / "bin/perfgrade", *arguments]
+        environment = dict(os.environ, G_SLICE="always-malloc")
+        if mode == "gradescope":
+            command.insert(0, BUILD / "bin/old-kernel")
+        if mode == "user" and IS_ROOT:
+            sh("chown", "-hR", f"{ORDINARY_UID}:{ORDINARY_UID}", self.folder)
+            environment = {"PATH": users_path(), "HOME": str(self.folder), "G_SLICE": "always-malloc"}
+            options.update(user=ORDINARY_UID, group=ORDINARY_UID, extra_groups=[])
+        options = {"cwd": self.folder, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen([str(word) for word in command], env={**environment, **(env or {})},
+                                text=True, stdin=subprocess.DEVNULL, **options)
+
+    def perfgrade(self, *arguments, status=0, **options):
+        with self.launch(*arguments, **options) as process:
+            out, err = process.communicate()
+        self.assertNotIn("Sanitizer", err or "")
+        if status is not None:
+            self.assertEqual(process.returncode, status, f"{out}{err}")
+        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+    def json(self, *arguments, **options):
+        done = self.perfgrade(*arguments, "--format", "json", **options)
+        self.assertTrue(done.stdout, done.stderr)
+        return json.loads(done.stdout)
+
+    def assertMatches(self, actual, expected, whole=None):
+        """Texts are patterns to search for, and {"between": [a, b]} is a range. Lists of objects
+        with ids are matched by id; in other lists, each expected item must match some item."""
+        context = json.dumps(whole or actual)[:6000]
+        if isinstance(expected, dict) and "between" in expected:
+            self.assertTrue(expected["between"][0] <= actual <= expected["between"][1], f"{actual} {expected} {context}")
+        elif isinstance(expected, dict) and "never" in expected:
+            self.assertNotRegex(json.dumps(actual), expected["never"], context)
+        elif isinstance(expected, dict):
+            if isinstance(actual, list):
+                actual = {item.get("id", index): item for index, item in enumerate(actual)}
+            self.assertIsInstance(actual, dict, context)
+            for key, value in expected.items():
+                self.assertMatches(actual.get(key), value, whole or actual)
+        elif isinstance(expected, list) and expected:
+            for pattern in expected:
+                self.assertRegex("\n".join(actual), pattern, context)
+        elif isinstance(expected, str):
+            self.assertIsInstance(actual, str, f"{expected} {context}")
+            self.assertRegex(actual, expected, context)
+        else:
+            self.assertEqual(actual, expected, context)

@@ -30,15 +30,17 @@ set(HELPERS libexec/perfgrade)
 # The launcher is never sanitized: its size would be the floor of every measured peak memory.
 file(GLOB SANDBOX_SOURCES CONFIGURE_DEPENDS sandbox/*.c)
 list(FILTER SANDBOX_SOURCES EXCLUDE REGEX "/main\\.c$")
-add_library(sandbox STATIC ${SANDBOX_SOURCES})
-target_link_libraries(sandbox PUBLIC PkgConfig::SECCOMP m)
+add_executable(compile-policy sandbox/policy/policy.c)
+target_link_libraries(compile-policy PkgConfig::SECCOMP)
+add_custom_command(OUTPUT filters.c COMMAND compile-policy filters.c DEPENDS compile-policy)
+add_library(sandbox STATIC ${SANDBOX_SOURCES} filters.c)
 add_executable(perfgrade-sandbox sandbox/main.c)
 target_link_libraries(perfgrade-sandbox sandbox)
 
 file(GLOB GRADER_SOURCES CONFIGURE_DEPENDS grader/*/*.c)
 list(FILTER GRADER_SOURCES EXCLUDE REGEX "/main\\.c$")
 add_library(grader STATIC ${GRADER_SOURCES})
-target_link_libraries(grader PUBLIC sandbox PkgConfig::LIBRARIES ${CMARK_GFM})
+target_link_libraries(grader PUBLIC sandbox PkgConfig::LIBRARIES ${CMARK_GFM} m)
 target_compile_definitions(grader PUBLIC
   PERFGRADE_VERSION="${PROJECT_VERSION}"
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72

@@ -2,6 +2,7 @@
 
 #include "sandbox/filter.h"
 #include "sandbox/landlock.h"
+#include "sandbox/openmp.h"
 #include "sandbox/privilege.h"
 #include "sandbox/proc.h"
 
@@ -118,6 +119,7 @@ static bool forbid_new_privileges(const Child *child)
 static bool confine_files(const Child *child)
 {
     int abi = child->layers->landlock_abi;
+    openmp_create_file(child->settings);
     return abi == 0 || landlock_confine(child->settings, abi);
 }
 

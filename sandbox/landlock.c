@@ -50,7 +50,7 @@ static bool grant_descriptor(int ruleset, int fd, uint64_t access)
 static bool grant_paths(int ruleset, const StringList *paths, uint64_t access)
 {
     for (size_t i = 0; i < paths->count; i++) {
-        int fd = open(paths->items[i], O_PATH | O_CLOEXEC);
+        int fd = open(paths->items[i], O_PATH | O_NOFOLLOW | O_CLOEXEC);
         if (fd < 0)
             continue; /* a path that is out of reach needs no grant */
         bool granted = grant_descriptor(ruleset, fd, access);

@@ -1,10 +1,5 @@
 #include "sandbox/meter.h"
 
-static double larger(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 static void charge(const Meter *meter)
 {
     SandboxReport *report = meter->report;
@@ -59,7 +54,6 @@ void meter_finish(Meter *meter, const struct rusage *usage, Schedule main_thread
     double other_threads = larger(0, cpu - main_thread.running_seconds);
     double behind_neighbours = larger(0, main_thread.queued_seconds - other_threads);
     double unexplained = larger(0, report->wall_seconds - report->cpu_seconds - behind_neighbours);
-    if (unexplained < report->blocked_seconds)
-        report->blocked_seconds = unexplained;
+    report->blocked_seconds = smaller(report->blocked_seconds, unexplained);
     charge(meter);
 }

@@ -28,3 +28,14 @@ void meter_sample(Meter *meter, const Census *census);
 
 /* Replaces the sampled totals with the kernel's exact ones, once the tree is reaped. */
 void meter_finish(Meter *meter, const struct rusage *usage, Schedule main_thread);
+
+/* In place of fmin and fmax: loading libm would slow every launch. */
+static inline double smaller(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double larger(double a, double b)
+{
+    return a > b ? a : b;
+}

@@ -36,6 +36,7 @@ typedef struct {
     unsigned tasks; /* processes and threads */
     int control;    /* the caller's socket, or -1 */
     char **command;
+    char openmp_file[64]; /* see openmp.h; empty if there is none */
 } Settings;
 
 /* Prints the usage and returns false on a bad command line. Clear the settings either way. */

@@ -4,6 +4,7 @@
 #include "sandbox/confine.h"
 #include "sandbox/disk.h"
 #include "sandbox/meter.h"
+#include "sandbox/openmp.h"
 
 #include <errno.h>
 #include <math.h>
@@ -23,7 +24,7 @@ static const double disk_interval = 0.040;
 static const double pause_tolerance = 0.005; /* of CPU time that arrives after SIGSTOP */
 
 typedef struct {
-    const Settings *settings;
+    Settings *settings;
     SandboxReport report;
     Meter meter;
     volatile Handover *handover;
@@ -60,6 +61,9 @@ static bool start_child(Supervisor *self)
         return fail(self, "become a supervisor", errno);
     pid_t supervisor = getpid();
     self->child = fork();
+    Policy policy = self->settings->policy;
+    if (self->report.layers.landlock_abi && (policy == POLICY_RUN || policy == POLICY_DIAGNOSE))
+        openmp_name_file(self->settings, self->child ? self->child : getpid());
     if (self->child == 0)
         confine_and_execute(self->settings, &self->report.layers, supervisor, self->handover);
     return self->child > 0 || fail(self, "start a process", errno);
@@ -80,8 +84,8 @@ static bool child_has_ended(const Supervisor *self)
 
 static Event wait_for_event(const Supervisor *self)
 {
-    double tick = fmin(fmax(self->report.wall_seconds / 8, shortest_tick), longest_tick);
-    tick = fmin(tick, fmax(self->turn_ends - self->report.own_seconds, shortest_tick));
+    double tick = smaller(larger(self->report.wall_seconds / 8, shortest_tick), longest_tick);
+    tick = smaller(tick, larger(self->turn_ends - self->report.own_seconds, shortest_tick));
     struct pollfd watched[] = {{self->signals, POLLIN, 0}, {self->settings->control, POLLIN, 0}};
     ppoll(watched, 2, &(struct timespec){.tv_nsec = (long)(tick * 1e9)}, NULL);
     struct signalfd_siginfo received = {.ssi_signo = SIGCHLD};
@@ -117,7 +121,7 @@ static bool poll_finds_breach(Supervisor *self)
         return false;
     bool breach = breach_of_disk(self->settings, &census, &self->report);
     double cost = proc_clock_seconds(CLOCK_MONOTONIC) - self->meter.sampled_at;
-    self->disk_due = self->report.wall_seconds + fmax(disk_interval, fmin(10 * cost, 0.5));
+    self->disk_due = self->report.wall_seconds + larger(disk_interval, smaller(10 * cost, 0.5));
     return breach;
 }
 
@@ -188,7 +192,7 @@ static void explain_end(Supervisor *self, int status, const Census *leftovers)
     }
 }
 
-SandboxReport supervise(const Settings *settings)
+SandboxReport supervise(Settings *settings)
 {
     Supervisor self = {.settings = settings, .turn_ends = INFINITY, .disk_due = disk_interval};
     self.report.layers = confine_layers(settings);
@@ -208,6 +212,7 @@ SandboxReport supervise(const Settings *settings)
     meter_finish(&self.meter, &usage, main_thread);
     if (ended_by_itself)
         explain_end(&self, status, &leftovers);
+    openmp_remove_file(settings);
     disk_sweep(settings, &self.report.layers);
     return self.report;
 }

@@ -5,4 +5,4 @@
 #include "sandbox/settings.h"
 
 /* When this returns, no process of the command is left. */
-SandboxReport supervise(const Settings *settings);
+SandboxReport supervise(Settings *settings);

@@ -43,10 +43,10 @@ static gboolean protect_files(Words paths, const char *staff, const char *projec
 {
     g_autoptr(GPtrArray) files = files_list(staff);
     for (guint i = 0; i < files->len; i++) {
-        gboolean protected = FALSE;
-        for (Words path = paths; *path && !protected; path++)
-        protected = strcmp(*path, ".") == 0 || files_relative_to(*path, files->pdata[i]);
-        if (protected && !protect_file(staff, project, files->pdata[i], notes, error))
+        gboolean guarded = FALSE;
+        for (Words path = paths; *path && !guarded; path++)
+            guarded = strcmp(*path, ".") == 0 || files_relative_to(*path, files->pdata[i]);
+        if (guarded && !protect_file(staff, project, files->pdata[i], notes, error))
             return FALSE;
     }
     return TRUE;

@@ -16,6 +16,8 @@ const Format result_formats[] = {
     {0},
 };
 
+const Format finding_formats[] = {{"text", report_findings}, {"json", report_json}, {0}};
+
 static char *format_names(const Format *formats)
 {
     GString *names = g_string_new("");
@@ -140,6 +142,17 @@ gboolean cli_emit(const Call *call, const json_t *subject, GError **error)
     g_auto(Descriptor) fd = open(call->output, O_WRONLY | O_TRUNC | O_CLOEXEC);
     return (fd >= 0 && files_write_all(fd, out->str, out->len)) ||
            fault_errno(error, "write", call->output);
+}
+
+int cli_emit_findings(const Call *call, const json_t *subject, GError **error)
+{
+    if (!cli_emit(call, subject, error))
+        return EXIT_HOST;
+    JSON_EACH (finding, json_object_get(subject, "findings")) {
+        if (json_is(finding, "status", "short"))
+            return EXIT_SHORT;
+    }
+    return EXIT_DONE;
 }
 
 gboolean cli_require_path(const char *path, const char *what, GError **error)

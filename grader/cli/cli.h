@@ -34,12 +34,16 @@ struct Command {
 };
 
 extern const Format result_formats[];
+extern const Format finding_formats[];
 
 /* Parses the command line, runs the command, and prints its error if it has one. */
 int cli_run(const Command *command, char **argv);
 
 /* Renders `subject` in the call's format, to its file or to standard output. */
 gboolean cli_emit(const Call *call, const json_t *subject, GError **error);
+
+/* As cli_emit, and returns the exit code that the findings call for. */
+int cli_emit_findings(const Call *call, const json_t *subject, GError **error);
 
 /* Sets a usage fault unless `path` exists. */
 gboolean cli_require_path(const char *path, const char *what, GError **error);

@@ -8,6 +8,7 @@ typedef void Renderer(GString *out, const json_t *subject, gboolean colour);
 Renderer report_text;
 Renderer report_json;
 Renderer report_gradescope;
+Renderer report_findings; /* of `doctor` and `verify` */
 
 /* Said wherever a check is an `error`. */
 #define REPORT_NOT_YOUR_FAULT \

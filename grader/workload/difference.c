@@ -63,7 +63,8 @@ static char *show(Span line, size_t from)
 static char *quote_both(Span actual, Span expected)
 {
     size_t same = 0;
-    while (same < MIN(actual.length, expected.length) && actual.start[same] == expected.start[same])
+    while (actual.start && expected.start && same < MIN(actual.length, expected.length) &&
+           actual.start[same] == expected.start[same])
         same++;
     size_t from = same > SHOWN_BYTES - SHOWN_BEFORE ? same - SHOWN_BEFORE : 0;
     g_autofree char *got = show(actual, from);

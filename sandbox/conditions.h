@@ -1,0 +1,20 @@
+/* What the system-call policy depends on. There is one compiled filter for each combination. */
+#pragma once
+
+#include <linux/filter.h>
+
+typedef enum {
+    PROCESSES = 1 << 0,
+    DIAGNOSING = 1 << 1,
+    BUILDING = 1 << 2,
+    OWN_UID = 1 << 3,
+    SIGNALS_SCOPED = 1 << 4, /* the uid or Landlock keeps signals inside the sandbox */
+    TRUNCATION_SCOPED = 1 << 5,
+    CONDITION_COMBINATIONS = 1 << 6,
+} Condition;
+
+/* Stand-ins in a compiled filter, for values that are known only in the confined process. */
+enum { OWN_PID = 0x7fffff01, OWN_GROUP = 0x7fffff02 };
+
+/* Written by policy/policy.c when perfgrade is built. */
+extern const struct sock_fprog compiled_filters[CONDITION_COMBINATIONS];

@@ -124,6 +124,15 @@ Schedule proc_schedule(pid_t pid)
     return (Schedule){running / 1e9, strtod(rest, NULL) / 1e9};
 }
 
+uint64_t proc_written_bytes(pid_t pid)
+{
+    char path[64];
+    char text[512];
+    snprintf(path, sizeof path, "/proc/%d/io", pid);
+    const char *line = read_text(AT_FDCWD, path, text, sizeof text) ? strstr(text, "wchar:") : NULL;
+    return line ? strtoull(line + strlen("wchar:"), NULL, 10) : 0;
+}
+
 double proc_clock_seconds(clockid_t clock)
 {
     struct timespec now = {0};

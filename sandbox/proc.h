@@ -26,4 +26,7 @@ Census proc_census(pid_t leader, unsigned scope);
 /* The main thread's totals; zeros if the kernel keeps none. Works until the process is reaped. */
 Schedule proc_schedule(pid_t pid);
 
+/* By the process and the children that it waited for; 0 if the kernel does not tell. */
+uint64_t proc_written_bytes(pid_t pid);
+
 double proc_clock_seconds(clockid_t clock);

@@ -42,5 +42,6 @@ typedef struct {
     double own_seconds;      /* what the command is charged: see meter.h */
     bool ran_while_paused;
     uint64_t peak_bytes;
+    uint64_t written_bytes; /* through write and its like, if the kernel tells */
     char problem[64];
 } SandboxReport;

@@ -141,8 +141,10 @@ static bool pause_until_next_turn(Supervisor *self)
     send(self->settings->control, &paused, sizeof paused, MSG_NOSIGNAL);
     if (!receive_turn(self))
         return false;
-    if (take_census(self, CENSUS_LEADER).cpu_seconds > cpu_before + pause_tolerance)
-        self->report.ran_while_paused = true;
+    /* A timer that sends SIGCONT lets a program run out of turn. That time is not free. */
+    double out_of_turn = take_census(self, CENSUS_LEADER).cpu_seconds - cpu_before;
+    self->report.wall_seconds += larger(out_of_turn, 0);
+    self->report.ran_while_paused |= out_of_turn > pause_tolerance;
     self->meter.sampled_at = proc_clock_seconds(CLOCK_MONOTONIC);
     kill(-self->child, SIGCONT);
     return true;
@@ -205,7 +207,9 @@ SandboxReport supervise(Settings *settings)
         meter_sample(&self.meter, &(Census){.runnable = 1});
     Census leftovers = settings->processes ? take_census(&self, CENSUS_LEADER) : (Census){0};
     Schedule main_thread = proc_schedule(self.child);
+    uint64_t written_before = proc_written_bytes(getpid());
     int status = kill_and_reap(self.child);
+    self.report.written_bytes = proc_written_bytes(getpid()) - written_before;
 
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);

@@ -2,9 +2,11 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/json.h"
+#include "grader/base/text.h"
 
 #include <math.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 static char *read_setting(const char *folder, const char *name)
 {
@@ -24,15 +26,25 @@ static double quota_of_group(const char *folder)
     return allowed > 0 ? allowed / g_ascii_strtod(*both ? rest : period, NULL) : INFINITY;
 }
 
-static double quota_along(const char *mount, const char *group)
+static double memory_of_group(const char *folder)
 {
-    g_autofree char *folder = g_build_filename(mount, group, NULL);
-    g_autofree char *parent = g_path_get_dirname(group);
-    double above = strcmp(parent, group) == 0 ? INFINITY : quota_along(mount, parent);
-    return fmin(quota_of_group(folder), above);
+    g_autofree char *newer = read_setting(folder, "memory.max");
+    g_autofree char *older = read_setting(folder, "memory.limit_in_bytes");
+    double bytes = g_ascii_strtod(*newer ? newer : older, NULL);
+    return bytes > 0 ? bytes : INFINITY;
 }
 
-static double cpu_quota(void)
+typedef double QuotaReader(const char *folder);
+
+static double quota_along(const char *mount, const char *group, QuotaReader *read_quota)
+{
+    g_autofree char *folder = g_build_filename("/sys/fs/cgroup", mount, group, NULL);
+    g_autofree char *parent = g_path_get_dirname(group);
+    double above = strcmp(parent, group) == 0 ? INFINITY : quota_along(mount, parent, read_quota);
+    return fmin(read_quota(folder), above);
+}
+
+static double quota_of(const char *controller, QuotaReader *read_quota)
 {
     g_autofree char *memberships = read_setting("/proc/self", "cgroup");
     g_auto(GStrv) lines = g_strsplit(memberships, "\n", -1);
@@ -42,12 +54,29 @@ static double cpu_quota(void)
         if (g_strv_length(fields) < 3)
             continue;
         g_auto(GStrv) controllers = g_strsplit(fields[1], ",", -1);
-        if (!*fields[1])
-            quota = fmin(quota, quota_along("/sys/fs/cgroup", fields[2]));
-        else if (g_strv_contains((const char *const *)controllers, "cpu"))
-            quota = fmin(quota, quota_along("/sys/fs/cgroup/cpu", fields[2]));
+        if (!*fields[1] || g_strv_contains((const char *const *)controllers, controller))
+            quota = fmin(quota, quota_along(*fields[1] ? controller : "", fields[2], read_quota));
     }
     return quota;
+}
+
+static double number_in(const char *file, const char *pattern)
+{
+    g_autofree char *content = read_setting("/proc", file);
+    g_autoptr(GBytes) text = g_bytes_new_static(content, strlen(content));
+    g_autofree char *number = text_capture(text, pattern);
+    return number ? g_ascii_strtod(number, NULL) : 0;
+}
+
+guint64 host_free_memory(void)
+{
+    return (guint64)fmin(1024 * number_in("meminfo", "^MemAvailable: *(\\d+)"), quota_of("memory", memory_of_group));
+}
+
+unsigned host_idle_cores(void)
+{
+    double others = fmax(number_in("loadavg", " (\\d+)/") - 1, 0);
+    return (unsigned)fmax((double)sysconf(_SC_NPROCESSORS_ONLN) - others, 0);
 }
 
 static cpu_set_t allowed_cpus(void)
@@ -61,7 +90,7 @@ static cpu_set_t allowed_cpus(void)
 unsigned host_cores(void)
 {
     cpu_set_t allowed = allowed_cpus();
-    return (unsigned)fmax(1, fmin(CPU_COUNT(&allowed), floor(cpu_quota() + 0.01)));
+    return (unsigned)fmax(1, fmin(CPU_COUNT(&allowed), floor(quota_of("cpu", quota_of_group) + 0.01)));
 }
 
 /* The lowest number among the hardware threads of `cpu`'s core. */
@@ -97,23 +126,16 @@ gboolean host_pick_cores(unsigned count, cpu_set_t *cpus, GError **error)
     return TRUE;
 }
 
-static char *cpu_property(const char *cpuinfo, const char *name)
-{
-    g_autofree char *pattern = g_strdup_printf("^(?:%s)\\s*: (.*)$", name);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, cpuinfo, 0, &match) ? g_match_info_fetch(match, 1) : g_strdup("");
-}
-
 json_t *host_describe(void)
 {
     struct utsname system;
     uname(&system);
     g_autofree char *cpuinfo = read_setting("/proc", "cpuinfo");
-    g_autofree char *model = cpu_property(cpuinfo, "model name");
+    g_autoptr(GBytes) text = g_bytes_new_static(cpuinfo, strlen(cpuinfo));
+    g_autofree char *model = text_capture(text, "^model name\\s*: (.*)$");
     g_autofree char *distribution = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
     return json_pack("{so so si so* so}", "architecture", json_text(system.machine), "cpu",
-                     json_text(model), "cores", (int)host_cores(), "system",
+                     json_text(model ? model : "unknown CPU"), "cores", (int)host_cores(), "system",
                      json_text(distribution), "kernel", json_text(system.release));
 }
 

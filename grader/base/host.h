@@ -8,7 +8,13 @@
 /* How many cores a run can have at once, within this process's affinity and CPU quota. */
 unsigned host_cores(void);
 
-/* Picks `count` of them, on separate physical cores where there are enough. */
+/* How many of the machine's cores have nothing to run at this instant, but for the caller. */
+unsigned host_idle_cores(void);
+
+/* Bytes that this process's children could use, within its memory quota. */
+guint64 host_free_memory(void);
+
+/* Picks `count` allowed cores, on separate physical cores where there are enough. */
 gboolean host_pick_cores(unsigned count, cpu_set_t *cpus, GError **error);
 
 /* The `host` object of a result; the caller owns it. */

@@ -17,40 +17,21 @@ double ratio_cap(const RatioRule *rule)
     return rule->cap > 0 ? rule->cap : curve_top(&rule->curve);
 }
 
-/* The chance of a miss is shared among the series. */
-static Estimate estimate_series(const json_t *series, size_t series_count)
+gboolean ratio_is_settled(const json_t *all_series, const void *data)
 {
-    Estimate measured =
-        pairs_estimate(json_object_get(series, "pairs"), RATIO_ALPHA / (double)series_count);
-    return statistics_scale(measured, json_get_number(series, "factor"));
+    const RatioRule *rule = data;
+    Estimate estimate = series_estimate(all_series, ratio_cap(rule));
+    /* Neighbours only ever take from a parallel speedup. */
+    double high = series_is_crowded(all_series) ? INFINITY : estimate.high;
+    return curve_share(&rule->curve, high) - curve_share(&rule->curve, estimate.low) <= rule->precision;
 }
 
-static Estimate estimate_all(const json_t *evidence, double cap)
+static json_t *describe_series(const json_t *all_series, const char *key)
 {
-    const json_t *all = json_object_get(evidence, "series");
-    size_t count = json_array_size(all);
-    if (count == 0)
-        return (Estimate){.high = INFINITY};
-    g_autofree Estimate *estimates = g_new(Estimate, count);
-    JSON_EACH (series, all)
-        estimates[series_index] = estimate_series(series, count);
-    return statistics_combine(estimates, count, cap);
-}
-
-gboolean ratio_is_settled(const RatioRule *rule, const json_t *evidence)
-{
-    Estimate estimate = estimate_all(evidence, ratio_cap(rule));
-    return curve_share(&rule->curve, estimate.high) - curve_share(&rule->curve, estimate.low) <=
-           rule->precision;
-}
-
-static json_t *describe_series(const json_t *evidence, const char *key)
-{
-    const json_t *all = json_object_get(evidence, "series");
     json_t *described = json_array();
-    JSON_EACH (series, all) {
+    JSON_EACH (series, all_series) {
         json_t *entry = json_copy(series);
-        Estimate estimate = estimate_series(series, json_array_size(all));
+        Estimate estimate = series_estimate_one(all_series, series_index);
         json_object_set_new(entry, key, json_real(estimate.value));
         if (estimate.at_least)
             json_object_set_new(entry, "at_least", json_true());
@@ -68,23 +49,20 @@ static json_t *describe_curve(const Curve *curve)
     return points;
 }
 
-RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key,
-                         Verdict *verdict)
+RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key, Verdict *verdict)
 {
-    Estimate estimate = estimate_all(evidence, ratio_cap(rule));
-    gboolean settled = ratio_is_settled(rule, evidence);
+    const json_t *all_series = json_object_get(evidence, "series");
+    Estimate estimate = series_estimate(all_series, ratio_cap(rule));
     verdict->share = curve_share(&rule->curve, estimate.value);
-    verdict->data = pairs_describe(estimate, key, settled);
-    json_object_set_new(verdict->data, "series", describe_series(evidence, key));
+    verdict->data = series_describe(estimate, key, ratio_is_settled(all_series, rule));
+    json_object_set_new(verdict->data, "series", describe_series(all_series, key));
     json_object_set_new(verdict->data, "curve", describe_curve(&rule->curve));
     if (rule->leaderboard)
-        json_object_set_new(verdict->data, "leaderboard",
-                            json_real(estimate_all(evidence, INFINITY).value));
+        json_object_set_new(verdict->data, "leaderboard", json_real(series_estimate(all_series, INFINITY).value));
 
-    RatioSummary summary = {.estimate = estimate};
-    g_autofree char *certainty = pairs_certainty(estimate, settled);
-    g_snprintf(summary.amount, sizeof summary.amount, "%s%.2f",
-               estimate.at_least ? "at least " : "", estimate.value);
+    RatioSummary summary = {.value = estimate.value};
+    g_autofree char *certainty = series_certainty(verdict->data);
+    g_snprintf(summary.amount, sizeof summary.amount, "%s%.2f", estimate.at_least ? "at least " : "", estimate.value);
     g_snprintf(summary.certainty, sizeof summary.certainty, " (%s)", certainty);
     return summary;
 }

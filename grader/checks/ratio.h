@@ -3,8 +3,9 @@
 
 #include "grader/checks/check.h"
 #include "grader/rubric/curve.h"
-#include "grader/timing/pairs.h"
+#include "grader/timing/series.h"
 
+/* The first member of such a check's settings. */
 typedef struct {
     Curve curve;
     double cap; /* 0 for the curve's top */
@@ -14,19 +15,13 @@ typedef struct {
     gboolean leaderboard;
 } RatioRule;
 
-#define RATIO_DEFAULTS \
-    { \
-        .budget = 30, .precision = 0.02 \
-    }
-#define RATIO_FIELDS(Type) \
-    {"curve", read_curve, offsetof(Type, rule.curve), REQUIRED}, \
-        {"cap", read_amount, offsetof(Type, rule.cap), OPTIONAL}, \
-        {"budget", read_seconds, offsetof(Type, rule.budget), OPTIONAL}, \
-        {"precision", read_amount, offsetof(Type, rule.precision), OPTIONAL}, \
-        {"min_pairs", read_count, offsetof(Type, rule.min_pairs), OPTIONAL}, \
-    { \
-        "leaderboard", read_flag, offsetof(Type, rule.leaderboard), OPTIONAL \
-    }
+#define RATIO_DEFAULTS {.budget = 30, .precision = 0.02}
+#define RATIO_FIELDS \
+    FIELD(RatioRule, curve, read_curve, REQUIRED), FIELD(RatioRule, cap, read_amount, OPTIONAL), \
+    FIELD(RatioRule, budget, read_seconds, OPTIONAL), FIELD(RatioRule, precision, read_amount, OPTIONAL), \
+    FIELD(RatioRule, min_pairs, read_count, OPTIONAL), FIELD(RatioRule, leaderboard, read_flag, OPTIONAL)
+
+FieldReader ratio_check_rule; /* for a schema's `finish` */
 
 typedef enum { TREE_STARTER, TREE_SOLUTION, TREE_SUBMISSION } TreeName;
 
@@ -41,38 +36,39 @@ FieldReader read_opponent;
 /* "the starter". The caller frees it. */
 char *opponent_describe(const Opponent *opponent);
 
+/* The settings, or the first member of them, of a check that faces one opponent on each workload. */
+typedef struct {
+    RatioRule rule;
+    const Workload **workload;
+    Opponent against;
+} Match;
+
+#define MATCH_FIELDS \
+    FIELD(Match, workload, read_workload_names, REQUIRED), FIELD(Match, against, read_opponent, OPTIONAL), RATIO_FIELDS
+
 /* What a run costs, where that is not its time. */
 typedef gboolean CostReader(const Run *run, const void *settings, double *cost, GError **error);
 
 typedef struct {
     Project *projects[2]; /* by side */
     Workload workloads[2];
-    double factor;   /* turns the measured ratio into the one that is scored */
-    double patience; /* how many times the time limit a reference gets; set when measuring */
-    CostReader *cost;
+    double factor; /* turns the measured ratio into the one that is scored */
+    CostReader *cost; /* may be NULL */
     const void *settings;
 } Duel;
 
-/* One duel per workload. The caller owns the array. */
-GArray *ratio_duels(Project *submission, const Workload *const *workloads,
-                    const Opponent *opponent);
+/* Evidence: {"series"}, as series.h has it, with the "workload" and "cores" of each. */
+json_t *ratio_measure(const RatioRule *rule, GArray *duels, GError **error);
+json_t *ratio_measure_match(Project *submission, const Match *match, CostReader *cost, GError **error);
 
-/* Evidence: {"series": [{"workload", "cores", "factor", "pairs"}]}. */
-json_t *ratio_measure(const RatioRule *rule, const GArray *duels, GError **error);
+double ratio_cap(const RatioRule *rule);
+gboolean ratio_is_settled(const json_t *all_series, const void *rule);
 
 typedef struct {
-    Estimate estimate;
+    double value;
     char amount[48];     /* "at least 5.20" */
     char certainty[160]; /* " (95% interval 3.11 to 3.18, 7 pairs)" */
 } RatioSummary;
 
 /* Sets the verdict's share and its data, where the ratio goes under `key`. */
-RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key,
-                         Verdict *verdict);
-
-FieldReader ratio_check_rule; /* for a schema's `finish`, where the rule is the first member */
-
-#define RATIO_ALPHA 0.05
-
-double ratio_cap(const RatioRule *rule);
-gboolean ratio_is_settled(const RatioRule *rule, const json_t *evidence);
+RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key, Verdict *verdict);

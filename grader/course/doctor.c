@@ -4,6 +4,7 @@
 #include "grader/base/host.h"
 #include "grader/build/rust.h"
 #include "grader/jail/boundary.h"
+#include "grader/timing/noise.h"
 #include "sandbox/landlock.h"
 
 static const struct {
@@ -13,6 +14,8 @@ static const struct {
     {"cc", "short"},       {"c++", "absent"},      {"make", "absent"},  {"cmake", "absent"},
     {"python3", "absent"}, {"valgrind", "absent"}, {"gprof", "absent"}, {"perf", "absent"},
 };
+
+static const double noisy_pair_error = 0.1;
 
 static void add(json_t *findings, const char *id, const char *status, const char *message,
                 const char *hint)
@@ -79,6 +82,20 @@ static void examine_sandbox(Jail *jail, json_t *findings)
                 "The sandbox tried to read the grader's files and memory, and could not", open);
 }
 
+static json_t *examine_noise(const Jail *jail, json_t *findings)
+{
+    g_autoptr(GError) failure = NULL;
+    json_t *noise = noise_measure(jail, &failure);
+    double pair_error = json_get_number(noise, "pair_error");
+    g_autofree char *message = g_strdup_printf("A program timed against itself: %.3fx; nine pairs in ten within %.1f%%",
+                                               json_get_number(noise, "speedup"), 100 * pair_error);
+    if (noise && pair_error > noisy_pair_error)
+        add(findings, "noise", "ok", message, "This host is noisy. Scores stay fair, but take longer to settle.");
+    else
+        add_outcome(findings, "noise", "short", message, failure);
+    return noise;
+}
+
 json_t *doctor_examine(GError **error)
 {
     g_autoptr(Jail) jail = jail_new(error);
@@ -87,6 +104,6 @@ json_t *doctor_examine(GError **error)
     json_t *findings = json_array();
     examine_tools(jail, findings);
     examine_sandbox(jail, findings);
-    return json_pack("{so so so}", "host", host_describe(), "sandbox", boundary_describe(jail),
+    return json_pack("{so so* so so}", "host", host_describe(), "noise", examine_noise(jail, findings), "sandbox", boundary_describe(jail),
                      "findings", findings);
 }

@@ -81,10 +81,10 @@ Estimate statistics_combine(const Estimate *estimates, size_t count, double cap)
     return mean;
 }
 
-Estimate statistics_scale(Estimate estimate, double factor)
+double statistics_quantile(double *values, size_t count, double share)
 {
-    estimate.value *= factor;
-    estimate.low *= factor;
-    estimate.high *= factor;
-    return estimate;
+    if (count == 0)
+        return 0;
+    qsort(values, count, sizeof *values, by_value);
+    return values[MIN((size_t)(share * (double)count), count - 1)];
 }

@@ -29,4 +29,5 @@ Estimate statistics_median(const Sample *samples, size_t count, double alpha);
  */
 Estimate statistics_combine(const Estimate *estimates, size_t count, double cap);
 
-Estimate statistics_scale(Estimate estimate, double factor);
+/* Sorts `values`, and gives the one that `share` of them do not exceed; 0 if there are none. */
+double statistics_quantile(double *values, size_t count, double share);

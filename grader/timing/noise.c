@@ -1,0 +1,38 @@
+#include "grader/timing/noise.h"
+
+#include "grader/timing/compare.h"
+#include "grader/timing/statistics.h"
+
+#include <math.h>
+
+enum { TABLE_WORDS = 1 << 20, STEPS = 12000000 };
+
+static const double budget_seconds = 1.5;
+
+json_t *noise_task(const json_t *request G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    g_autofree guint64 *table = g_new0(guint64, TABLE_WORDS);
+    guint64 state = 1;
+    guint64 sum = 0;
+    for (int step = 0; step < STEPS; step++) {
+        state = state * 6364136223846793005U + 1;
+        sum += table[(state >> 40) % TABLE_WORDS]++;
+    }
+    return json_pack("{sI}", "sum", (json_int_t)sum);
+}
+
+json_t *noise_measure(const Jail *jail, GError **error)
+{
+    g_autofree char *worker = g_shell_quote(jail->worker);
+    g_autofree char *command = g_strconcat(worker, " noise /dev/null", NULL);
+    CompareRequest request = {{command, command}, .budget = budget_seconds, .cores = 1};
+    g_autoptr(json_t) data = compare_commands(&request, error);
+    if (!data)
+        return NULL;
+    const json_t *pairs = json_object_get(json_array_get(json_object_get(data, "series"), 0), "pairs");
+    g_autofree double *errors = g_new(double, json_array_size(pairs));
+    JSON_EACH (pair, pairs)
+        errors[pair_index] = expm1(fabs(log(json_get_number(pair, "reference") / json_get_number(pair, "submission"))));
+    return json_pack("{sf sf}", "speedup", json_get_number(data, "speedup"), "pair_error",
+                     statistics_quantile(errors, json_array_size(pairs), 0.9));
+}

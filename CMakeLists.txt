@@ -17,6 +17,7 @@ pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   glib-2.0>=2.72 jansson>=2.13 yaml-0.1 libarchive libdw libelf)
 find_library(CMARK_GFM cmark-gfm REQUIRED)
+find_library(IBERTY iberty REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE)
@@ -39,8 +40,16 @@ target_link_libraries(perfgrade-sandbox sandbox)
 
 file(GLOB GRADER_SOURCES CONFIGURE_DEPENDS grader/*/*.c)
 list(FILTER GRADER_SOURCES EXCLUDE REGEX "/main\\.c$")
+file(GLOB ASSETS CONFIGURE_DEPENDS grader/assets/*)
+list(FILTER ASSETS EXCLUDE REGEX "\\.h$")
+foreach(asset ${ASSETS})
+  get_filename_component(name ${asset} NAME)
+  add_custom_command(OUTPUT assets/${name}.c DEPENDS ${asset} COMMAND ${CMAKE_COMMAND}
+    -DINPUT=${asset} -DOUTPUT=assets/${name}.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  list(APPEND GRADER_SOURCES assets/${name}.c)
+endforeach()
 add_library(grader STATIC ${GRADER_SOURCES})
-target_link_libraries(grader PUBLIC sandbox PkgConfig::LIBRARIES ${CMARK_GFM} m)
+target_link_libraries(grader PUBLIC sandbox PkgConfig::LIBRARIES ${CMARK_GFM} ${IBERTY} m)
 target_compile_definitions(grader PUBLIC
   PERFGRADE_VERSION="${PROJECT_VERSION}"
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72

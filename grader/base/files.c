@@ -175,6 +175,23 @@ gboolean files_same_content(const char *a, const char *b)
     return g_bytes_get_size(first) == 0 || g_bytes_equal(first, second);
 }
 
+char *files_digest(const char *root, const GPtrArray *files)
+{
+    g_autoptr(GPtrArray) all = files ? NULL : files_list(root);
+    files = files ? files : all;
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *path = g_build_filename(root, files->pdata[i], NULL);
+        g_autoptr(GBytes) content = files_map(path, NULL);
+        gsize size = content ? g_bytes_get_size(content) : 0;
+        g_checksum_update(digest, files->pdata[i], (gssize)strlen(files->pdata[i]) + 1);
+        g_checksum_update(digest, (const guchar *)&size, sizeof size);
+        if (size > 0)
+            g_checksum_update(digest, g_bytes_get_data(content, NULL), (gssize)size);
+    }
+    return g_strdup(g_checksum_get_string(digest));
+}
+
 static TreeStep add_size(int parent G_GNUC_UNUSED, const char *name G_GNUC_UNUSED,
                          const struct stat *info, void *total)
 {

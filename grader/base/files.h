@@ -42,6 +42,10 @@ gboolean files_copy_tree(const char *from, const char *to, FilesMode mode, GErro
 gboolean files_write(const char *path, const void *bytes, size_t size, GError **error);
 gboolean files_write_all(int fd, const void *bytes, size_t size);
 gboolean files_same_content(const char *a, const char *b);
+
+/* A hash of the names and content of `files` below `root`, or of all there if that is NULL. */
+char *files_digest(const char *root, const GPtrArray *files);
+
 guint64 files_disk_use(const char *folder);
 void files_remove(const char *path);
 

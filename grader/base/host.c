@@ -70,7 +70,8 @@ static double number_in(const char *file, const char *pattern)
 
 guint64 host_free_memory(void)
 {
-    return (guint64)fmin(1024 * number_in("meminfo", "^MemAvailable: *(\\d+)"), quota_of("memory", memory_of_group));
+    return (guint64)fmin(1024 * number_in("meminfo", "^MemAvailable: *(\\d+)"),
+                         quota_of("memory", memory_of_group));
 }
 
 unsigned host_idle_cores(void)
@@ -90,7 +91,8 @@ static cpu_set_t allowed_cpus(void)
 unsigned host_cores(void)
 {
     cpu_set_t allowed = allowed_cpus();
-    return (unsigned)fmax(1, fmin(CPU_COUNT(&allowed), floor(quota_of("cpu", quota_of_group) + 0.01)));
+    return (unsigned)fmax(1,
+                          fmin(CPU_COUNT(&allowed), floor(quota_of("cpu", quota_of_group) + 0.01)));
 }
 
 /* The lowest number among the hardware threads of `cpu`'s core. */

@@ -15,6 +15,12 @@ const BuildSystem *build_system_of(const BuildSpec *spec)
     return (const BuildSystem *)spec->system.schema;
 }
 
+char *build_other_origin(const BuildSpec *spec, const char *path)
+{
+    const BuildSystem *system = build_system_of(spec);
+    return system->other_origin ? system->other_origin(spec->system.settings, path) : NULL;
+}
+
 Job *build_step(Build *build, Words command, Words environment, GError **error)
 {
     Jail *jail = build->workshop->jail;

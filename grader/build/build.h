@@ -38,17 +38,21 @@ typedef struct {
     char *(*program_name)(const void *settings);
     /* The lines that give an optimised build with debug information. */
     char *(*debug_fix)(const void *settings);
+    /* Globs for the files that say how to build, as opposed to what. */
+    Words settings_files;
     /* The rest may be NULL. */
     gboolean (*owns_unit)(const Build *build, const DebugUnit *unit);
     /* Replaces the sources by ones that compile, so that the build's settings can be judged. */
     gboolean (*blank_sources)(const char *project, GError **error);
-    /* The name of the other build that a program at `path` came from, or NULL. */
     char *(*other_origin)(const void *settings, const char *path);
 } BuildSystem;
 
 extern const Schema *const build_systems[];
 
 const BuildSystem *build_system_of(const BuildSpec *spec);
+
+/* The name of the build that a program at `path` came from, if that is not `spec`; or NULL. */
+char *build_other_origin(const BuildSpec *spec, const char *path);
 
 typedef enum { BUILD_AS_IS, BUILD_BLANK_SOURCES } BuildMode;
 

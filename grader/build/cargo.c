@@ -157,6 +157,8 @@ const BuildSystem cargo_system = {
     .run = run,
     .program_name = program_name,
     .debug_fix = debug_fix,
+    .settings_files =
+        (const char *const[]){"**/Cargo.toml", "**/Cargo.lock", "**/.cargo/config*", NULL},
     .owns_unit = owns_unit,
     .blank_sources = blank_sources,
     .other_origin = other_origin,

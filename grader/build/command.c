@@ -37,4 +37,5 @@ const BuildSystem command_system = {
     .run = run,
     .program_name = program_name,
     .debug_fix = debug_fix,
+    .settings_files = (const char *const[]){NULL},
 };

@@ -17,14 +17,19 @@ static gboolean copy_one(const char *from, const char *to, const char *file, GEr
     return files_make_parents(target, error) && files_copy(source, target, error);
 }
 
+gboolean overlay_files(const char *from, const char *to, const GPtrArray *files, GError **error)
+{
+    for (guint i = 0; i < files->len; i++) {
+        if (!copy_one(from, to, files->pdata[i], error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean take_files(Words globs, const char *student, const char *project, GError **error)
 {
     g_autoptr(GPtrArray) files = lookup_required(student, globs, error);
-    for (guint i = 0; files && i < files->len; i++) {
-        if (!copy_one(student, project, files->pdata[i], error))
-            return FALSE;
-    }
-    return files != NULL;
+    return files && overlay_files(student, project, files, error);
 }
 
 static gboolean protect_file(const char *staff, const char *project, const char *file,

@@ -52,21 +52,26 @@ static gboolean is_reference(const Duel *duel, Side side)
     return duel->projects[side] != duel->projects[SIDE_SUBMISSION];
 }
 
-static void *start_side(Contest *contest, Side side, const cpu_set_t *cpus, Job **job, GError **error)
+static void *start_side(Contest *contest, Side side, const cpu_set_t *cpus, Job **job,
+                        GError **error)
 {
     const Duel *duel = contest->data;
-    Run *run = project_new_run(duel->projects[side], &duel->workloads[side], RUN_TIMED, cpus, error);
+    Run *run =
+        project_new_run(duel->projects[side], &duel->workloads[side], RUN_TIMED, cpus, error);
     *job = run ? run->job : NULL;
     return run;
 }
 
-/* A starter may be slow and wrong, and still set the pace. The submission's output always counts. */
+/* A starter may be slow and wrong, and still set the pace. The submission's output always counts.
+ */
 static gboolean judge_side(Contest *contest, Side side, void *run, double *cost, GError **error)
 {
     const Duel *duel = contest->data;
     Project *project = duel->projects[side];
-    gboolean sound = is_reference(duel, side) ? run_check_end(run, error) : lab_judge(project->lab, run, error);
-    return (sound && (!duel->cost || duel->cost(run, duel->settings, cost, error))) || project_blame(project, error);
+    gboolean sound =
+        is_reference(duel, side) ? run_check_end(run, error) : lab_judge(project->lab, run, error);
+    return (sound && (!duel->cost || duel->cost(run, duel->settings, cost, error))) ||
+           project_blame(project, error);
 }
 
 static Contest contest_of(const RatioRule *rule, Duel *duel)
@@ -82,7 +87,8 @@ static Contest contest_of(const RatioRule *rule, Duel *duel)
         .data = duel,
         .cores = {duel->workloads[0].cores, duel->workloads[1].cores},
         .enough = races_reference && !rule->leaderboard ? ratio_cap(rule) / duel->factor : INFINITY,
-        .may_take_turns = races_reference && !duel->workloads[0].processes && !duel->workloads[1].processes,
+        .may_take_turns =
+            races_reference && !duel->workloads[0].processes && !duel->workloads[1].processes,
     };
 }
 
@@ -93,7 +99,8 @@ static gboolean prepare(const Duel *duel, GError **error)
         const Workload *workload = &duel->workloads[side];
         const GPtrArray *expected = NULL;
         if (!project_build(duel->projects[side], workload->build, error) ||
-            (!is_reference(duel, side) && !lab_expected(duel->projects[side]->lab, workload, &expected, error)))
+            (!is_reference(duel, side) &&
+             !lab_expected(duel->projects[side]->lab, workload, &expected, error)))
             return FALSE;
     }
     return TRUE;
@@ -109,14 +116,18 @@ json_t *ratio_measure(const RatioRule *rule, GArray *duels, GError **error)
         if (!prepare(duel, error))
             return NULL;
         contests[i] = contest_of(rule, duel);
-        json_array_append_new(all_series, json_pack("{so si sf s[]}", "workload", json_text(workload->name), "cores",
-                                                    (int)workload->cores, "factor", duel->factor, "pairs"));
+        json_array_append_new(
+            all_series, json_pack("{so si sf s[]}", "workload", json_text(workload->name), "cores",
+                                  (int)workload->cores, "factor", duel->factor, "pairs"));
     }
     Plan plan = {rule->budget, rule->min_pairs, ratio_is_settled, rule};
-    return series_measure(contests, all_series, &plan, error) ? json_pack("{sO}", "series", all_series) : NULL;
+    return series_measure(contests, all_series, &plan, error)
+               ? json_pack("{sO}", "series", all_series)
+               : NULL;
 }
 
-json_t *ratio_measure_match(Project *submission, const Match *match, CostReader *cost, GError **error)
+json_t *ratio_measure_match(Project *submission, const Match *match, CostReader *cost,
+                            GError **error)
 {
     const Opponent *opponent = &match->against;
     Project *trees[] = {submission->lab->starter, submission->lab->solution, submission};

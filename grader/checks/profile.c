@@ -1,85 +1,253 @@
-#include "grader/base/files.h"
-#include "grader/base/progress.h"
+#include "grader/base/fault.h"
 #include "grader/checks/check.h"
-#include "grader/intake/lookup.h"
-#include "grader/jail/worker.h"
+#include "grader/checks/profile_evidence.h"
+#include "grader/profile/formats.h"
+#include "grader/profile/naming.h"
+#include "grader/profile/program.h"
 #include "grader/rubric/sections.h"
 
+enum { USUAL_MIN_SAMPLES = 10 };
+
 typedef struct {
-    const char *file;
+    Words file;
     const BuildSpec *build;
     unsigned min_samples;
+    Words format;
+    Words events;
+    Words hot;
+    unsigned top;
+    Words differs_from;
 } ProfileSettings;
 
-static char *program_of(const BuildSpec *build)
+static gboolean read_format(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    return build_system_of(build)->program_name(build->system.settings);
+    g_auto(GStrv) kinds = formats_kinds();
+    g_auto(GStrv) known = words_join((Words)kinds, (const char *const[]){"cachegrind", NULL});
+    unsigned index = 0;
+    if (!read_choice(node, (Words)known, &index, error))
+        return FALSE;
+    *(char **)target = schema_keep(rubric, g_strdup(known[index]), g_free);
+    return TRUE;
 }
 
-/* A browser or an editor may have unpacked the file, and dropped its .gz. */
-static json_t *read_profile(const Project *project, const ProfileSettings *settings, GError **error)
+static gboolean read_formats(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    g_autofree char *unpacked = g_strndup(
-        settings->file, strlen(settings->file) - (g_str_has_suffix(settings->file, ".gz") ? 3 : 0));
-    g_autoptr(GPtrArray) files =
-        lookup_matches(project->tree, (const char *const[]){settings->file, unpacked, NULL});
-    if (files->len == 0)
-        return (json_t *)lookup_required(project->tree, (const char *const[]){settings->file, NULL},
-                                         error);
-    const char *file = files->pdata[files->len - 1];
-    g_autofree char *path = g_build_filename(project->tree, file, NULL);
-    g_autofree char *program = program_of(settings->build);
-    g_autoptr(json_t) request =
-        json_pack("{so so}", "name", json_text(file), "program", json_text(program));
-    WorkerCall call = {.task = "profile",
-                       .subject = file,
-                       .request = request,
-                       .files = (const char *const[]){path, NULL}};
-    return lookup_check_content(project->tree, file, error)
-               ? worker_call(project->lab->jail, &call, error)
-               : NULL;
+    return read_each(rubric, node, read_format, target, error);
 }
 
-static json_t *measure(Project *submission, const void *settings, GError **error)
-{
-    progress_show("Reading the profile");
-    json_t *evidence = read_profile(submission, settings, error);
-    g_autoptr(json_t) starters =
-        evidence ? read_profile(submission->lab->starter, settings, NULL) : NULL;
-    if (starters && json_is(starters, "digest", json_get_text(evidence, "digest")))
-        json_object_set_new(evidence, "from_starter", json_true());
-    return evidence;
-}
-
-static void score(const void *data, const json_t *evidence, Verdict *verdict)
+static json_t *measure(Project *submission, const void *data, GError **error)
 {
     const ProfileSettings *settings = data;
-    const BuildSystem *system = build_system_of(settings->build);
-    const json_t *found = json_object_get(evidence, "program");
-    g_autofree char *program = program_of(settings->build);
-    g_autofree char *origin =
-        system->other_origin
-            ? system->other_origin(settings->build->system.settings, json_get_text(found, "path"))
-            : NULL;
-    double samples = json_get_number(found, "samples");
-    if (json_get_flag(evidence, "from_starter"))
-        verdict_set(verdict, 0, "%s is the starter's copy", settings->file);
-    else if (!found && json_object_get(evidence, "other_program"))
-        verdict_set(verdict, 0, "%s is a profile of %s, not of %s", settings->file,
-                    json_get_text(evidence, "other_program"), program);
-    else if (samples < settings->min_samples)
-        verdict_set(verdict, 0, "%s is too short: it has %.0f samples in %s, and needs %u",
-                    settings->file, samples, program, settings->min_samples);
-    else if (origin)
-        verdict_set(verdict, 0.5, "%s was recorded from the %s build, not the %s build",
-                    settings->file, origin, settings->build->name);
-    else
-        verdict_set(verdict, 1, "%s has %.0f samples in %s", settings->file, samples, program);
-    if (verdict->share < 1)
-        verdict_hint(verdict, "Record a whole run of %s, from the %s build.", program,
+    g_autoptr(json_t) profiles =
+        profile_evidence(submission, settings->file, settings->build, TRUE, error);
+    if (!profiles)
+        return NULL;
+    json_t *others = settings->differs_from ? profile_evidence(submission, settings->differs_from,
+                                                               settings->build, FALSE, error)
+                                            : json_array();
+    return others ? json_pack("{sO so}", "profiles", profiles, "others", others) : NULL;
+}
+
+/* Each requirement returns TRUE if it holds, and otherwise sets the verdict. */
+typedef gboolean Requirement(const ProfileSettings *settings, const json_t *reading,
+                             Verdict *verdict);
+
+static gboolean refuse(Verdict *verdict, const json_t *reading, char *problem)
+{
+    verdict_set(verdict, 0, "%s %s", json_get_text(reading, "file"), problem);
+    g_free(problem);
+    return FALSE;
+}
+
+static gboolean is_own_work(const ProfileSettings *settings G_GNUC_UNUSED, const json_t *reading,
+                            Verdict *verdict)
+{
+    if (json_object_get(reading, "fault")) {
+        verdict_set(verdict, 0, "%s", json_get_text(reading, "message"));
+        verdict_hint(verdict, "%s", json_get_text(reading, "hint"));
+        return FALSE;
+    }
+    return !json_get_flag(reading, "from_starter") ||
+           refuse(verdict, reading, g_strdup("is the starter's copy"));
+}
+
+static gboolean has_format(const ProfileSettings *settings, const json_t *reading, Verdict *verdict)
+{
+    const json_t *summary = json_object_get(reading, "summary");
+    if (settings->format && !g_strv_contains(settings->format, json_get_text(summary, "kind"))) {
+        g_autofree char *wanted = g_strjoinv(" or ", (char **)settings->format);
+        verdict_hint(verdict, "Record it with the profiler that the lab asks for.");
+        return refuse(
+            verdict, reading,
+            g_strdup_printf("is in the format %s, not %s", json_get_text(summary, "kind"), wanted));
+    }
+    g_auto(GStrv) events = json_to_strings(json_object_get(summary, "events"));
+    for (Words event = settings->events; event && *event; event++) {
+        if (g_strv_contains((Words)events, *event))
+            continue;
+        verdict_hint(verdict, "Record it again with: valgrind --tool=callgrind --cache-sim=yes "
+                              "--branch-sim=yes PROGRAM");
+        return refuse(verdict, reading, g_strdup_printf("does not count the event %s", *event));
+    }
+    return TRUE;
+}
+
+static double samples_in(const json_t *reading)
+{
+    const json_t *inside = json_object_get(reading, "samples_inside");
+    return json_number_value(
+        inside ? inside : json_object_get(json_object_get(reading, "summary"), "samples"));
+}
+
+/* Where functions have names they decide, since students name a program as they like. */
+static gboolean is_of_program(const ProfileSettings *settings, const json_t *reading,
+                              Verdict *verdict)
+{
+    const json_t *shares = json_object_get(reading, "shares_functions");
+    gboolean by_addresses = json_is(json_object_get(reading, "summary"), "kind", "samply");
+    if (!settings->build || json_get_flag(reading, "found") ||
+        (!by_addresses && !json_is_false(shares)))
+        return TRUE;
+    g_autofree char *program =
+        build_system_of(settings->build)->program_name(settings->build->system.settings);
+    const char *other = program_file_name(json_get_text(reading, "path"));
+    if (by_addresses && !*other)
+        return refuse(verdict, reading,
+                      g_strdup_printf("is too short: it has no samples in %s", program));
+    return refuse(verdict, reading,
+                  g_strdup_printf("is a profile of %s, not of %s",
+                                  *other ? other : "another program", program));
+}
+
+/* gprof counts calls even in a run too short for its clock. */
+static gboolean is_long_enough(const ProfileSettings *settings, const json_t *reading,
+                               Verdict *verdict)
+{
+    const json_t *summary = json_object_get(reading, "summary");
+    unsigned least = settings->min_samples || json_is(summary, "kind", "gprof")
+                         ? settings->min_samples
+                         : USUAL_MIN_SAMPLES;
+    if (json_object_get(summary, "samples") && samples_in(reading) < least)
+        return refuse(verdict, reading,
+                      g_strdup_printf("is too short: it has %.0f samples, and needs %u",
+                                      samples_in(reading), least));
+    return json_array_size(json_object_get(summary, "flame")) +
+                   json_array_size(json_object_get(summary, "functions")) >
+               0 ||
+           refuse(verdict, reading, g_strdup("is empty: it records no work"));
+}
+
+static gboolean is_usable(const ProfileSettings *settings, const json_t *reading, Verdict *verdict)
+{
+    static Requirement *const requirements[] = {is_own_work, has_format, is_of_program,
+                                                is_long_enough};
+    if (settings->build)
+        verdict_hint(verdict, "Record a whole run of the lab's program, from its %s build.",
                      settings->build->name);
-    verdict->data = json_pack("{ss sI s[]}", "kind", json_get_text(evidence, "kind"), "samples",
-                              (json_int_t)json_get_number(evidence, "samples"), "functions");
+    else
+        verdict_hint(verdict, "Record a whole run of the lab's program.");
+    for (size_t i = 0; i < G_N_ELEMENTS(requirements); i++) {
+        if (!requirements[i](settings, reading, verdict))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean differs(const ProfileSettings *settings, const json_t *reading,
+                        const json_t *others, Verdict *verdict)
+{
+    if (!settings->differs_from)
+        return TRUE;
+    refuse(verdict, reading,
+           g_strdup_printf("has no second profile to be compared with, as %s",
+                           *settings->differs_from));
+    JSON_EACH (other, others) {
+        if (json_is(other, "file", json_get_text(reading, "file")) ||
+            !is_usable(settings, other, verdict))
+            continue;
+        if (!json_is(other, "digest", json_get_text(reading, "digest")))
+            return TRUE;
+        refuse(verdict, reading, g_strdup_printf("is a copy of %s", json_get_text(other, "file")));
+        verdict_hint(verdict, "Record one profile before you optimise, and one after.");
+    }
+    return FALSE;
+}
+
+static gboolean has_hot_function(const ProfileSettings *settings, const json_t *reading)
+{
+    JSON_EACH (function, json_object_get(json_object_get(reading, "summary"), "functions")) {
+        g_autofree char *plain = naming_short(json_get_text(function, "name"));
+        for (Words wanted = settings->hot; *wanted && function_index < settings->top; wanted++) {
+            g_autofree char *wanted_plain = naming_short(*wanted);
+            if (strcmp(plain, wanted_plain) == 0)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static void judge(const ProfileSettings *settings, const json_t *reading, const json_t *others,
+                  Verdict *verdict)
+{
+    if (!is_usable(settings, reading, verdict) || !differs(settings, reading, others, verdict))
+        return;
+    const char *file = json_get_text(reading, "file");
+    g_autofree char *origin =
+        settings->build ? build_other_origin(settings->build, json_get_text(reading, "path"))
+                        : NULL;
+    if (settings->hot && json_get_flag(reading, "named") && !has_hot_function(settings, reading)) {
+        refuse(verdict, reading,
+               g_strdup_printf("does not have the lab's slow function among its %u hottest",
+                               settings->top));
+        verdict_hint(
+            verdict,
+            "Profile the program before you optimise it, on the input that the lab gives.");
+    } else if (origin) {
+        verdict_set(verdict, 0.5, "%s was recorded from the %s build, not the %s build", file,
+                    origin, settings->build->name);
+    } else if (settings->hot && !json_get_flag(reading, "named")) {
+        verdict_set(
+            verdict, 0,
+            "%s is usable, but its functions could not be named, so a person will look at it",
+            file);
+        verdict->pending = TRUE;
+    } else if (samples_in(reading) > 0) {
+        verdict_set(verdict, 1, "%s has %.0f samples of the program", file, samples_in(reading));
+    } else {
+        verdict_set(verdict, 1, "%s is a usable profile", file);
+    }
+    if (verdict->share == 1 || verdict->pending)
+        g_clear_pointer(&verdict->hint, g_free);
+}
+
+static json_t *describe(const json_t *reading)
+{
+    json_t *data = json_copy(json_object_get(reading, "summary"));
+    json_object_set(data, "file", json_object_get(reading, "file"));
+    json_object_set(data, "digest", json_object_get(reading, "digest"));
+    if (data && !json_get_flag(reading, "named"))
+        json_object_set_new(
+            data, "unnamed",
+            json_string("Its functions are not named: it was recorded with another compiler, "
+                        "system or source than the grader's rebuilds. That costs no points."));
+    return data;
+}
+
+/* The best of the matching files counts. */
+static void score(const void *settings, const json_t *evidence, Verdict *verdict)
+{
+    double best = -1;
+    JSON_EACH (reading, json_object_get(evidence, "profiles")) {
+        g_auto(Verdict) candidate = {.data = describe(reading)};
+        judge(settings, reading, json_object_get(evidence, "others"), &candidate);
+        double rank = candidate.pending ? 0.9 : candidate.share + (candidate.data ? 0.01 : 0);
+        if (rank > best) {
+            Verdict replaced = *verdict;
+            *verdict = candidate;
+            candidate = replaced;
+            best = rank;
+        }
+    }
 }
 
 const CheckKind profile_check = {
@@ -88,13 +256,20 @@ const CheckKind profile_check = {
             .key = "profile",
             .fields =
                 (const Field[]){
-                    FIELD(ProfileSettings, file, read_path, OPTIONAL),
-                    FIELD(ProfileSettings, build, read_build_name, REQUIRED),
+                    FIELD(ProfileSettings, file, read_paths, OPTIONAL),
+                    FIELD(ProfileSettings, build, read_build_name, OPTIONAL),
                     FIELD(ProfileSettings, min_samples, read_count, OPTIONAL),
+                    FIELD(ProfileSettings, format, read_formats, OPTIONAL),
+                    FIELD(ProfileSettings, events, read_words, OPTIONAL),
+                    FIELD(ProfileSettings, hot, read_words, OPTIONAL),
+                    FIELD(ProfileSettings, top, read_count, OPTIONAL),
+                    FIELD(ProfileSettings, differs_from, read_paths, OPTIONAL),
                     {0},
                 },
             .size = sizeof(ProfileSettings),
-            .defaults = &(const ProfileSettings){.file = "profile.json.gz", .min_samples = 10},
+            .defaults =
+                &(const ProfileSettings){.file = (const char *const[]){"profile.json.gz", NULL},
+                                         .top = 3},
         },
     .measure = measure,
     .score = score,

@@ -23,7 +23,8 @@ gboolean ratio_is_settled(const json_t *all_series, const void *data)
     Estimate estimate = series_estimate(all_series, ratio_cap(rule));
     /* Neighbours only ever take from a parallel speedup. */
     double high = series_is_crowded(all_series) ? INFINITY : estimate.high;
-    return curve_share(&rule->curve, high) - curve_share(&rule->curve, estimate.low) <= rule->precision;
+    return curve_share(&rule->curve, high) - curve_share(&rule->curve, estimate.low) <=
+           rule->precision;
 }
 
 static json_t *describe_series(const json_t *all_series, const char *key)
@@ -49,20 +50,24 @@ static json_t *describe_curve(const Curve *curve)
     return points;
 }
 
-RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key, Verdict *verdict)
+RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key,
+                         Verdict *verdict)
 {
     const json_t *all_series = json_object_get(evidence, "series");
     Estimate estimate = series_estimate(all_series, ratio_cap(rule));
     verdict->share = curve_share(&rule->curve, estimate.value);
     verdict->data = series_describe(estimate, key, ratio_is_settled(all_series, rule));
+    json_object_set_new(verdict->data, "measure", json_string(key));
     json_object_set_new(verdict->data, "series", describe_series(all_series, key));
     json_object_set_new(verdict->data, "curve", describe_curve(&rule->curve));
     if (rule->leaderboard)
-        json_object_set_new(verdict->data, "leaderboard", json_real(series_estimate(all_series, INFINITY).value));
+        json_object_set_new(verdict->data, "leaderboard",
+                            json_real(series_estimate(all_series, INFINITY).value));
 
     RatioSummary summary = {.value = estimate.value};
     g_autofree char *certainty = series_certainty(verdict->data);
-    g_snprintf(summary.amount, sizeof summary.amount, "%s%.2f", estimate.at_least ? "at least " : "", estimate.value);
+    g_snprintf(summary.amount, sizeof summary.amount, "%s%.2f",
+               estimate.at_least ? "at least " : "", estimate.value);
     g_snprintf(summary.certainty, sizeof summary.certainty, " (%s)", certainty);
     return summary;
 }

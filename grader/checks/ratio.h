@@ -15,11 +15,16 @@ typedef struct {
     gboolean leaderboard;
 } RatioRule;
 
-#define RATIO_DEFAULTS {.budget = 30, .precision = 0.02}
+#define RATIO_DEFAULTS \
+    { \
+        .budget = 30, .precision = 0.02 \
+    }
 #define RATIO_FIELDS \
     FIELD(RatioRule, curve, read_curve, REQUIRED), FIELD(RatioRule, cap, read_amount, OPTIONAL), \
-    FIELD(RatioRule, budget, read_seconds, OPTIONAL), FIELD(RatioRule, precision, read_amount, OPTIONAL), \
-    FIELD(RatioRule, min_pairs, read_count, OPTIONAL), FIELD(RatioRule, leaderboard, read_flag, OPTIONAL)
+        FIELD(RatioRule, budget, read_seconds, OPTIONAL), \
+        FIELD(RatioRule, precision, read_amount, OPTIONAL), \
+        FIELD(RatioRule, min_pairs, read_count, OPTIONAL), \
+        FIELD(RatioRule, leaderboard, read_flag, OPTIONAL)
 
 FieldReader ratio_check_rule; /* for a schema's `finish` */
 
@@ -36,7 +41,8 @@ FieldReader read_opponent;
 /* "the starter". The caller frees it. */
 char *opponent_describe(const Opponent *opponent);
 
-/* The settings, or the first member of them, of a check that faces one opponent on each workload. */
+/* The settings, or the first member of them, of a check that faces one opponent on each workload.
+ */
 typedef struct {
     RatioRule rule;
     const Workload **workload;
@@ -44,7 +50,8 @@ typedef struct {
 } Match;
 
 #define MATCH_FIELDS \
-    FIELD(Match, workload, read_workload_names, REQUIRED), FIELD(Match, against, read_opponent, OPTIONAL), RATIO_FIELDS
+    FIELD(Match, workload, read_workload_names, REQUIRED), \
+        FIELD(Match, against, read_opponent, OPTIONAL), RATIO_FIELDS
 
 /* What a run costs, where that is not its time. */
 typedef gboolean CostReader(const Run *run, const void *settings, double *cost, GError **error);
@@ -52,14 +59,15 @@ typedef gboolean CostReader(const Run *run, const void *settings, double *cost, 
 typedef struct {
     Project *projects[2]; /* by side */
     Workload workloads[2];
-    double factor; /* turns the measured ratio into the one that is scored */
+    double factor;    /* turns the measured ratio into the one that is scored */
     CostReader *cost; /* may be NULL */
     const void *settings;
 } Duel;
 
 /* Evidence: {"series"}, as series.h has it, with the "workload" and "cores" of each. */
 json_t *ratio_measure(const RatioRule *rule, GArray *duels, GError **error);
-json_t *ratio_measure_match(Project *submission, const Match *match, CostReader *cost, GError **error);
+json_t *ratio_measure_match(Project *submission, const Match *match, CostReader *cost,
+                            GError **error);
 
 double ratio_cap(const RatioRule *rule);
 gboolean ratio_is_settled(const json_t *all_series, const void *rule);
@@ -71,4 +79,5 @@ typedef struct {
 } RatioSummary;
 
 /* Sets the verdict's share and its data, where the ratio goes under `key`. */
-RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key, Verdict *verdict);
+RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key,
+                         Verdict *verdict);

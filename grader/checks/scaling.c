@@ -14,14 +14,16 @@ typedef struct {
 
 static const char *const measure_names[] = {"efficiency", "speedup", NULL};
 
-static gboolean read_measure(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target, GError **error)
+static gboolean read_measure(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target,
+                             GError **error)
 {
     return read_choice(node, measure_names, target, error);
 }
 
 static gboolean read_core_counts(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    GArray *counts = schema_keep(rubric, g_array_new(FALSE, FALSE, sizeof(unsigned)), (GDestroyNotify)g_array_unref);
+    GArray *counts = schema_keep(rubric, g_array_new(FALSE, FALSE, sizeof(unsigned)),
+                                 (GDestroyNotify)g_array_unref);
     *(GArray **)target = counts;
     for (unsigned i = 0, last = 0; node->type == NODE_LIST && i < node->children->len; i++) {
         unsigned count = 0;
@@ -32,7 +34,8 @@ static gboolean read_core_counts(Rubric *rubric, const Node *node, void *target,
         g_array_append_val(counts, count);
         last = count;
     }
-    return counts->len >= 2 || node_fault(node, error, "expected two counts of cores or more, such as [1, 2, 4]");
+    return counts->len >= 2 ||
+           node_fault(node, error, "expected two counts of cores or more, such as [1, 2, 4]");
 }
 
 static gboolean check_settings(Rubric *rubric, const Node *node, void *target, GError **error)
@@ -42,7 +45,8 @@ static gboolean check_settings(Rubric *rubric, const Node *node, void *target, G
     g_auto(GStrv) words = words_join((Words)sizes, settings->workload->env);
     g_autofree char *all = g_strjoinv(" ", words);
     if (settings->weak && !strstr(all, "{cores}"))
-        return node_fault(node_get(node, "weak"), error, "the workload must grow with {cores}, in `generate`, `args` or `env`");
+        return node_fault(node_get(node, "weak"), error,
+                          "the workload must grow with {cores}, in `generate`, `args` or `env`");
     return ratio_check_rule(rubric, node, target, error);
 }
 
@@ -57,10 +61,12 @@ static json_t *measure(Project *submission, const void *data, GError **error)
     const ScalingSettings *settings = data;
     g_autoptr(GArray) duels = g_array_new(FALSE, FALSE, sizeof(Duel));
     for (guint i = 1; i < settings->cores->len; i++) {
-        Duel duel = {.projects = {submission, submission}, .workloads = {*settings->workload, *settings->workload}};
+        Duel duel = {.projects = {submission, submission},
+                     .workloads = {*settings->workload, *settings->workload}};
         duel.workloads[SIDE_REFERENCE].cores = g_array_index(settings->cores, unsigned, 0);
         duel.workloads[SIDE_SUBMISSION].cores = g_array_index(settings->cores, unsigned, i);
-        duel.factor = factor_for(settings, (double)duel.workloads[SIDE_SUBMISSION].cores / duel.workloads[SIDE_REFERENCE].cores);
+        duel.factor = factor_for(settings, (double)duel.workloads[SIDE_SUBMISSION].cores /
+                                               duel.workloads[SIDE_REFERENCE].cores);
         g_array_append_val(duels, duel);
     }
     return ratio_measure(&settings->rule, duels, error);
@@ -73,32 +79,42 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     RatioSummary summary = ratio_score(&settings->rule, evidence, key, verdict);
     g_autoptr(GString) table = g_string_new("");
     JSON_EACH (series, json_object_get(verdict->data, "series")) {
-        double growth = json_get_number(series, "cores") / g_array_index(settings->cores, unsigned, 0);
-        double speedup = json_get_number(series, key) * (settings->measure == BY_EFFICIENCY ? growth : 1);
+        double growth =
+            json_get_number(series, "cores") / g_array_index(settings->cores, unsigned, 0);
+        double speedup =
+            json_get_number(series, key) * (settings->measure == BY_EFFICIENCY ? growth : 1);
         json_object_set_new(series, "speedup", json_real(speedup));
         json_object_set_new(series, "efficiency", json_real(speedup / growth));
-        g_string_append_printf(table, "\n%.0f cores: speedup %.2f, efficiency %.2f", json_get_number(series, "cores"), speedup, speedup / growth);
+        g_string_append_printf(table, "\n%.0f cores: speedup %.2f, efficiency %.2f",
+                               json_get_number(series, "cores"), speedup, speedup / growth);
     }
-    verdict_set(verdict, verdict->share, "%s scaling has %s %s%s%s", settings->weak ? "Weak" : "Strong", key, summary.amount, summary.certainty, table->str);
+    verdict_set(verdict, verdict->share, "%s scaling has %s %s%s%s",
+                settings->weak ? "Weak" : "Strong", key, summary.amount, summary.certainty,
+                table->str);
     if (verdict->share < 1)
-        verdict_hint(verdict, "%g earns full marks. Look for serial parts, uneven shares of the work, and data that threads fight over.", curve_top(&settings->rule.curve));
+        verdict_hint(verdict,
+                     "%g earns full marks. Look for serial parts, uneven shares of the work, and "
+                     "data that threads fight over.",
+                     curve_top(&settings->rule.curve));
 }
 
 const CheckKind scaling_check = {
-    .schema = {
-        .key = "scaling",
-        .fields = (const Field[]){
-            FIELD(ScalingSettings, workload, read_workload_name, REQUIRED),
-            FIELD(ScalingSettings, cores, read_core_counts, REQUIRED),
-            FIELD(ScalingSettings, weak, read_flag, OPTIONAL),
-            FIELD(ScalingSettings, measure, read_measure, OPTIONAL),
-            RATIO_FIELDS,
-            {0},
+    .schema =
+        {
+            .key = "scaling",
+            .fields =
+                (const Field[]){
+                    FIELD(ScalingSettings, workload, read_workload_name, REQUIRED),
+                    FIELD(ScalingSettings, cores, read_core_counts, REQUIRED),
+                    FIELD(ScalingSettings, weak, read_flag, OPTIONAL),
+                    FIELD(ScalingSettings, measure, read_measure, OPTIONAL),
+                    RATIO_FIELDS,
+                    {0},
+                },
+            .size = sizeof(ScalingSettings),
+            .defaults = &(const ScalingSettings){.rule = RATIO_DEFAULTS},
+            .finish = check_settings,
         },
-        .size = sizeof(ScalingSettings),
-        .defaults = &(const ScalingSettings){.rule = RATIO_DEFAULTS},
-        .finish = check_settings,
-    },
     .measure = measure,
     .score = score,
 };

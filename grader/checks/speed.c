@@ -30,7 +30,7 @@ const CheckKind speed_check = {
         {
             .key = "speed",
             .fields = (const Field[]){MATCH_FIELDS, {0}},
-.size = sizeof(Match),
+            .size = sizeof(Match),
             .defaults = &(const Match){.rule = RATIO_DEFAULTS},
             .finish = ratio_check_rule,
         },

@@ -4,6 +4,7 @@
 #include "grader/base/files.h"
 #include "grader/base/progress.h"
 #include "grader/base/text.h"
+#include "grader/report/html.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +14,7 @@ const Format result_formats[] = {
     {"text", report_text},
     {"json", report_json},
     {"gradescope", report_gradescope},
+    {"html", html_result_page},
     {0},
 };
 
@@ -162,4 +164,13 @@ gboolean cli_require_path(const char *path, const char *what, GError **error)
                      g_strerror(errno));
     return g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR) ||
            fault(error, FAULT_STAFF, "The %s %s is neither a file nor a folder", what, path);
+}
+
+gboolean cli_require_file(const char *path, const char *what, GError **error)
+{
+    if (access(path, R_OK) != 0)
+        return fault(error, FAULT_STUDENT, "Cannot read the %s %s: %s", what, path,
+                     g_strerror(errno));
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           fault(error, FAULT_STUDENT, "The %s %s is not a regular file", what, path);
 }

@@ -47,3 +47,6 @@ int cli_emit_findings(const Call *call, const json_t *subject, GError **error);
 
 /* Sets a usage fault unless `path` exists. */
 gboolean cli_require_path(const char *path, const char *what, GError **error);
+
+/* The same for a command's input, whose absence is exit code 1. */
+gboolean cli_require_file(const char *path, const char *what, GError **error);

@@ -1,4 +1,5 @@
 #include "grader/timing/compare.h"
+
 #include "grader/base/fault.h"
 #include "grader/cli/cli.h"
 #include "grader/timing/series.h"
@@ -11,8 +12,9 @@ static int cores;
 static void append_time(GString *out, const char *label, const json_t *data, size_t side)
 {
     double seconds = json_number_value(json_array_get(json_object_get(data, "seconds"), side));
-    g_string_append_printf(out, "%s %8.*f %s  %s\n", label, seconds < 1 ? 1 : 3, seconds < 1 ? seconds * 1e3 : seconds,
-                           seconds < 1 ? "ms" : "s ", json_as_text(json_array_get(json_object_get(data, "commands"), side)));
+    g_string_append_printf(out, "%s %8.*f %s  %s\n", label, seconds < 1 ? 1 : 3,
+                           seconds < 1 ? seconds * 1e3 : seconds, seconds < 1 ? "ms" : "s ",
+                           json_as_text(json_array_get(json_object_get(data, "commands"), side)));
 }
 
 static void render_text(GString *out, const json_t *data, gboolean colour)
@@ -35,7 +37,8 @@ static int run(const Call *call, GError **error)
 {
     if (budget <= 0 || cores < 0)
         return fault(error, FAULT_STAFF, "--budget and --cores must be above zero");
-    CompareRequest request = {{call->arguments[0], call->arguments[1]}, isnan(budget) ? 0 : budget, (unsigned)cores};
+    CompareRequest request = {
+        {call->arguments[0], call->arguments[1]}, isnan(budget) ? 0 : budget, (unsigned)cores};
     g_autoptr(json_t) data = compare_commands(&request, error);
     if (!data)
         return EXIT_SHORT;
@@ -49,11 +52,14 @@ const Command compare_command = {
     .summary = "Measure how much faster B is than A, by the grader's own method.",
     .least_arguments = 2,
     .most_arguments = 2,
-    .options = (const GOptionEntry[]){
-        {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &budget, "Stop after this long (default: 2.5, but not before 7 pairs)", "SECONDS"},
-        {"cores", 0, 0, G_OPTION_ARG_INT, &cores, "Run on this many cores (default: one, or all for parallel work)", "N"},
-        {0},
-    },
+    .options =
+        (const GOptionEntry[]){
+            {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &budget,
+             "Stop after this long (default: 2.5, but not before 7 pairs)", "SECONDS"},
+            {"cores", 0, 0, G_OPTION_ARG_INT, &cores,
+             "Run on this many cores (default: one, or all for parallel work)", "N"},
+            {0},
+        },
     .formats = (const Format[]){{"text", render_text}, {"json", report_json}, {0}},
     .run = run,
 };

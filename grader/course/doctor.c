@@ -87,10 +87,12 @@ static json_t *examine_noise(const Jail *jail, json_t *findings)
     g_autoptr(GError) failure = NULL;
     json_t *noise = noise_measure(jail, &failure);
     double pair_error = json_get_number(noise, "pair_error");
-    g_autofree char *message = g_strdup_printf("A program timed against itself: %.3fx; nine pairs in ten within %.1f%%",
-                                               json_get_number(noise, "speedup"), 100 * pair_error);
+    g_autofree char *message =
+        g_strdup_printf("A program timed against itself: %.3fx; nine pairs in ten within %.1f%%",
+                        json_get_number(noise, "speedup"), 100 * pair_error);
     if (noise && pair_error > noisy_pair_error)
-        add(findings, "noise", "ok", message, "This host is noisy. Scores stay fair, but take longer to settle.");
+        add(findings, "noise", "ok", message,
+            "This host is noisy. Scores stay fair, but take longer to settle.");
     else
         add_outcome(findings, "noise", "short", message, failure);
     return noise;
@@ -104,6 +106,7 @@ json_t *doctor_examine(GError **error)
     json_t *findings = json_array();
     examine_tools(jail, findings);
     examine_sandbox(jail, findings);
-    return json_pack("{so so* so so}", "host", host_describe(), "noise", examine_noise(jail, findings), "sandbox", boundary_describe(jail),
-                     "findings", findings);
+    return json_pack("{so so* so so}", "host", host_describe(), "noise",
+                     examine_noise(jail, findings), "sandbox", boundary_describe(jail), "findings",
+                     findings);
 }

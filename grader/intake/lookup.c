@@ -60,11 +60,8 @@ static char *near_misses(const char *tree, Words globs)
     return g_string_free(near, FALSE);
 }
 
-GPtrArray *lookup_required(const char *tree, Words globs, GError **error)
+gboolean lookup_missing(const char *tree, Words globs, GError **error)
 {
-    g_autoptr(GPtrArray) found = lookup_matches(tree, globs);
-    if (found->len > 0)
-        return g_steal_pointer(&found);
     g_autofree char *wanted = g_strjoinv(" or ", (char **)globs);
     g_autofree char *near = near_misses(tree, globs);
     fault(error, FAULT_STUDENT, "The submission has no %s", wanted);
@@ -76,7 +73,13 @@ GPtrArray *lookup_required(const char *tree, Words globs, GError **error)
                    "the file, and look for it in `cargo package --list`.");
     else
         fault_hint(error, "Add it to the lab's folder, and hand in again.");
-    return NULL;
+    return FALSE;
+}
+
+GPtrArray *lookup_required(const char *tree, Words globs, GError **error)
+{
+    g_autoptr(GPtrArray) found = lookup_matches(tree, globs);
+    return found->len > 0 || lookup_missing(tree, globs, error) ? g_steal_pointer(&found) : NULL;
 }
 
 gboolean lookup_check_content(const char *tree, const char *file, GError **error)

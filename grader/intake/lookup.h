@@ -7,7 +7,10 @@
  * `**` does not. The caller owns the array. */
 GPtrArray *lookup_matches(const char *tree, Words globs);
 
-/* As lookup_matches, but finding none is a student's fault that lists the near misses. */
+/* Sets the student's fault for finding none, with the near misses. Returns FALSE. */
+gboolean lookup_missing(const char *tree, Words globs, GError **error);
+
+/* As lookup_matches, but finding none is that fault. */
 GPtrArray *lookup_required(const char *tree, Words globs, GError **error);
 
 /* Fails if the file holds something in place of the work: a Git LFS pointer. */

@@ -4,7 +4,9 @@
 #include "grader/base/files.h"
 #include "grader/base/host.h"
 #include "grader/base/progress.h"
+#include "grader/build/overlay.h"
 #include "grader/intake/intake.h"
+#include "grader/intake/lookup.h"
 #include "grader/workload/difference.h"
 #include "grader/workload/judge.h"
 #include "grader/workload/placeholders.h"
@@ -52,6 +54,8 @@ Lab *lab_new(const Rubric *rubric, GError **error)
 {
     g_autoptr(Lab) lab = g_new0(Lab, 1);
     lab->rubric = rubric;
+    lab->starter_variants =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)project_free);
     lab->inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     lab->expected =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
@@ -70,6 +74,7 @@ Lab *lab_new(const Rubric *rubric, GError **error)
 
 void lab_free(Lab *lab)
 {
+    g_hash_table_unref(lab->starter_variants);
     g_hash_table_unref(lab->inputs);
     g_hash_table_unref(lab->expected);
     g_clear_pointer(&lab->starter, project_free);
@@ -108,6 +113,24 @@ const Build *project_build(Project *project, const BuildSpec *spec, GError **err
         return build;
     fault_repeat(error, build->failure);
     return NULL;
+}
+
+const Build *project_build_starter(Project *project, const BuildSpec *spec, GError **error)
+{
+    Lab *lab = project->lab;
+    g_autoptr(GPtrArray) settings =
+        lookup_matches(project->tree, build_system_of(spec)->settings_files);
+    g_autofree char *digest = files_digest(project->tree, settings);
+    Project *variant =
+        settings->len ? g_hash_table_lookup(lab->starter_variants, digest) : lab->starter;
+    if (variant)
+        return project_build(variant, spec, error);
+    g_autoptr(Project) made = project_new(lab, jail_private_path(lab->jail, "tree"), NULL);
+    if (!files_copy_tree(lab->starter->tree, made->tree, FILES_COPY, error) ||
+        !overlay_files(project->tree, made->tree, settings, error))
+        return NULL;
+    g_hash_table_insert(lab->starter_variants, g_steal_pointer(&digest), made);
+    return project_build(g_steal_pointer(&made), spec, error);
 }
 
 static Assignment assign(Lab *lab, const Workload *workload)

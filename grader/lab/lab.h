@@ -20,7 +20,8 @@ struct Lab {
     Workshop workshop;
     char *secret;
     Project *starter;
-    Project *solution; /* may be NULL */
+    Project *solution;            /* may be NULL */
+    GHashTable *starter_variants; /* projects, by the digest of their build settings */
     GHashTable *inputs;
     GHashTable *expected;
 };
@@ -36,6 +37,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
 /* Builds at most once. The project owns the result. A reference's failure is the staff's fault. */
 const Build *project_build(Project *project, const BuildSpec *spec, GError **error);
+
+/* The starter's sources under the project's own build settings: what a student profiled before
+ * optimising. The lab owns the result. */
+const Build *project_build_starter(Project *project, const BuildSpec *spec, GError **error);
 
 /* Prepares a run of `workload`, on `cpus` or, if that is NULL, on as many as it asks for. */
 Run *project_new_run(Project *project, const Workload *workload, RunMode mode,

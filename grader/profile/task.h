@@ -1,8 +1,8 @@
-/* The worker's task that reads a profile. */
+/* The worker's task that reads a profile. reading.h describes the reply. */
 #pragma once
 
 #include "grader/jail/worker.h"
 
-/* Reads file 0. Request: {"name", "program"}. Reply: {"kind", "samples", "digest"}, and either
- * "program": {"path", "samples"} or, if that program is not in it, "other_program". */
+/* Reads file 0. Request: {"name", "program", "most_functions", "digest": whether to make one,
+ * "binary" and "sidecar": the numbers of those files, if given}. */
 WorkerTask profile_task;

@@ -6,6 +6,9 @@
 static char *output_of(const json_t *check)
 {
     GString *output = g_string_new(json_get_text(check, "message"));
+    if (json_object_get(json_object_get(check, "data"), "functions"))
+        g_string_append(output, "\n\n");
+    report_hot_functions(output, json_object_get(check, "data"), "");
     if (json_is(check, "status", "error"))
         g_string_append(output, "\n\n" REPORT_NOT_YOUR_FAULT);
     if (*json_get_text(check, "hint"))

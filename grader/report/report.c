@@ -15,10 +15,16 @@ char *report_points(const json_t *scored)
     return g_strdup_printf("%g / %g%s", json_get_number(scored, "score"), most, extra);
 }
 
-char *report_layers(const json_t *sandbox)
+char *report_footer(const json_t *result)
 {
-    g_auto(GStrv) layers = json_to_strings(json_object_get(sandbox, "layers"));
-    return *layers ? g_strjoinv(", ", layers) : g_strdup("none");
+    const json_t *host = json_object_get(result, "host");
+    g_auto(GStrv) names =
+        json_to_strings(json_object_get(json_object_get(result, "sandbox"), "layers"));
+    g_autofree char *layers = g_strjoinv(", ", names);
+    if (!host)
+        return g_strdup("Nothing was run.");
+    return g_strdup_printf("Host: %s, %s. Sandbox: %s.", json_get_text(host, "cpu"),
+                           json_get_text(host, "architecture"), *layers ? layers : "none");
 }
 
 void report_indent(GString *out, const char *indent, const char *text)

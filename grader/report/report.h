@@ -8,6 +8,7 @@ typedef void Renderer(GString *out, const json_t *subject, gboolean colour);
 Renderer report_text;
 Renderer report_json;
 Renderer report_gradescope;
+Renderer report_profile;  /* of a profile's summary */
 Renderer report_findings; /* of `doctor` and `verify` */
 
 /* Said wherever a check is an `error`. */
@@ -17,8 +18,11 @@ Renderer report_findings; /* of `doctor` and `verify` */
 /* "4 / 6", with " extra" for extra credit. The caller frees it. */
 char *report_points(const json_t *scored);
 
-/* "uid, landlock, seccomp". The caller frees it. */
-char *report_layers(const json_t *sandbox);
+/* One line on the host and the sandbox. The caller frees it. */
+char *report_footer(const json_t *result);
+
+/* A few lines of table, if `summary` is that of a profile. */
+void report_hot_functions(GString *out, const json_t *summary, const char *indent);
 
 /* Appends each line of `text` after `indent`. */
 void report_indent(GString *out, const char *indent, const char *text);

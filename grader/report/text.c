@@ -37,6 +37,7 @@ static void append_check(GString *out, const json_t *check, gboolean colour)
     g_string_append_printf(out, "%*s %s\n", (int)MAX(NAME_COLUMNS - g_utf8_strlen(name, -1), 0), "",
                            points);
     append_passage(out, "", json_get_text(check, "message"));
+    report_hot_functions(out, json_object_get(check, "data"), quote);
     append_passage(out, "Next: ", json_get_text(check, "hint"));
     g_string_append_c(out, '\n');
 }
@@ -66,11 +67,8 @@ void report_text(GString *out, const json_t *result, gboolean colour)
     }
     JSON_EACH (note, json_object_get(result, "notes"))
         g_string_append_printf(out, "Note: %s\n", json_as_text(note));
-    const json_t *host = json_object_get(result, "host");
-    g_autofree char *layers = report_layers(json_object_get(result, "sandbox"));
-    g_autofree char *footer =
-        g_strdup_printf("Host: %s, %s. Sandbox: %s.\n", json_get_text(host, "cpu"),
-                        json_get_text(host, "architecture"), layers);
+    g_autofree char *footer = report_footer(result);
     report_paint(out, colour, "2", footer);
+    g_string_append_c(out, '\n');
     append_total(out, result, colour);
 }

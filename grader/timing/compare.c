@@ -13,7 +13,11 @@ enum { QUOTED_LINES = 8, LEAST_PAIRS_ON_A_BUDGET = 3 };
 static const double default_budget = 2.5;
 static const double settled_width = 1.01; /* high over low */
 
-static const Limits no_limits = {.seconds = 1e6, .memory = 1ULL << 50, .processes = 1 << 20, .disk = 1ULL << 50, .output = 4ULL << 30};
+static const Limits no_limits = {.seconds = 1e6,
+                                 .memory = 1ULL << 50,
+                                 .processes = 1 << 20,
+                                 .disk = 1ULL << 50,
+                                 .output = 4ULL << 30};
 
 typedef struct {
     const CompareRequest *request;
@@ -45,10 +49,12 @@ static GStrv parse_command(const CompareRequest *request, Side side, GError **er
     if (needs_shell(request->commands[0]) || needs_shell(request->commands[1]))
         return g_strdupv((char *[]){"/bin/sh", "-c", (char *)typed, NULL});
     g_auto(GStrv) words = NULL;
-    char *program = g_shell_parse_argv(typed, NULL, &words, NULL) ? g_find_program_in_path(words[0]) : NULL;
+    char *program =
+        g_shell_parse_argv(typed, NULL, &words, NULL) ? g_find_program_in_path(words[0]) : NULL;
     if (!program) {
         fault(error, FAULT_STUDENT, "`%s` does not start with a program that can be run", typed);
-        fault_hint(error, "Quote each command as a whole, and write ./NAME for a program in this folder.");
+        fault_hint(error,
+                   "Quote each command as a whole, and write ./NAME for a program in this folder.");
         return NULL;
     }
     g_free(words[0]);
@@ -56,10 +62,15 @@ static GStrv parse_command(const CompareRequest *request, Side side, GError **er
     return g_steal_pointer(&words);
 }
 
-static void *start_side(Contest *contest, Side side, const cpu_set_t *cpus, Job **job, GError **error)
+static void *start_side(Contest *contest, Side side, const cpu_set_t *cpus, Job **job,
+                        GError **error)
 {
     const Comparer *comparer = contest->data;
-    JobSpec spec = {.policy = JOB_STAFF, .command = (Words)comparer->commands[side], .directory = ".", .cpus = cpus, .limits = no_limits};
+    JobSpec spec = {.policy = JOB_STAFF,
+                    .command = (Words)comparer->commands[side],
+                    .directory = ".",
+                    .cpus = cpus,
+                    .limits = no_limits};
     return *job = job_new(comparer->jail, &spec, error);
 }
 
@@ -84,8 +95,11 @@ static gboolean judge_side(Contest *contest, Side side, void *run, double *cost,
     if (!job_succeeded(job)) {
         g_autofree char *end = job_describe_end(job);
         g_autofree char *excerpt = text_excerpt(job->err, NULL, QUOTED_LINES);
-        fault(error, FAULT_STUDENT, "`%s` %s%s%s", comparer->request->commands[side], end, *excerpt ? "\n" : "", excerpt);
-        return fault_hint(error, "Only commands that succeed can be compared. Add `|| true` if that status is right.");
+        fault(error, FAULT_STUDENT, "`%s` %s%s%s", comparer->request->commands[side], end,
+              *excerpt ? "\n" : "", excerpt);
+        return fault_hint(
+            error,
+            "Only commands that succeed can be compared. Add `|| true` if that status is right.");
     }
     /* Unconfined commands share one folder, and must not have files half written at once. */
     if (job->report.written_bytes > g_bytes_get_size(job->out) + g_bytes_get_size(job->err))
@@ -107,12 +121,15 @@ static gboolean is_settled(const json_t *all_series, const void *data G_GNUC_UNU
 static json_t *describe(const Comparer *comparer, const Contest *contest, json_t *all_series)
 {
     const json_t *pairs = json_object_get(json_array_get(all_series, 0), "pairs");
-    json_t *data = series_describe(series_estimate(all_series, 0), "speedup", is_settled(all_series, NULL));
+    json_t *data =
+        series_describe(series_estimate(all_series, 0), "speedup", is_settled(all_series, NULL));
     GBytes *const *outputs = comparer->first_outputs;
-    gboolean same = g_bytes_get_size(outputs[0]) + g_bytes_get_size(outputs[1]) == 0 || g_bytes_equal(outputs[0], outputs[1]);
-    json_object_update_new(data, json_pack("{si s[ff] sb sO}", "cores", (int)contest->cores[0], "seconds",
-                                           pair_median_cost(pairs, SIDE_REFERENCE), pair_median_cost(pairs, SIDE_SUBMISSION),
-                                           "same_output", same, "series", all_series));
+    gboolean same = g_bytes_get_size(outputs[0]) + g_bytes_get_size(outputs[1]) == 0 ||
+                    g_bytes_equal(outputs[0], outputs[1]);
+    json_object_update_new(data, json_pack("{si s[ff] sb sO}", "cores", (int)contest->cores[0],
+                                           "seconds", pair_median_cost(pairs, SIDE_REFERENCE),
+                                           pair_median_cost(pairs, SIDE_SUBMISSION), "same_output",
+                                           same, "series", all_series));
     return data;
 }
 
@@ -120,16 +137,24 @@ json_t *compare_commands(const CompareRequest *request, GError **error)
 {
     g_auto(Comparer) comparer = {.request = request};
     if (!(comparer.commands[0] = parse_command(request, SIDE_REFERENCE, error)) ||
-        !(comparer.commands[1] = parse_command(request, SIDE_SUBMISSION, error)) || !(comparer.jail = jail_new(error)))
+        !(comparer.commands[1] = parse_command(request, SIDE_SUBMISSION, error)) ||
+        !(comparer.jail = jail_new(error)))
         return NULL;
     unsigned cores = request->cores ? request->cores : host_cores();
-    Contest contest = {.start = start_side, .judge = judge_side, .release = (GDestroyNotify)job_free, .data = &comparer,
-                       .cores = {cores, cores}, .enough = INFINITY, .may_take_turns = TRUE};
+    Contest contest = {.start = start_side,
+                       .judge = judge_side,
+                       .release = (GDestroyNotify)job_free,
+                       .data = &comparer,
+                       .cores = {cores, cores},
+                       .enough = INFINITY,
+                       .may_take_turns = TRUE};
     g_autoptr(json_t) all_series = json_pack("[{sf s[]}]", "factor", 1.0, "pairs");
     Plan plan = {
         .budget = request->budget > 0 ? request->budget : default_budget,
         .least_pairs = request->budget > 0 ? LEAST_PAIRS_ON_A_BUDGET : 0,
         .is_settled = is_settled,
     };
-    return series_measure(&contest, all_series, &plan, error) ? describe(&comparer, &contest, all_series) : NULL;
+    return series_measure(&contest, all_series, &plan, error)
+               ? describe(&comparer, &contest, all_series)
+               : NULL;
 }

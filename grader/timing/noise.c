@@ -29,10 +29,12 @@ json_t *noise_measure(const Jail *jail, GError **error)
     g_autoptr(json_t) data = compare_commands(&request, error);
     if (!data)
         return NULL;
-    const json_t *pairs = json_object_get(json_array_get(json_object_get(data, "series"), 0), "pairs");
+    const json_t *pairs =
+        json_object_get(json_array_get(json_object_get(data, "series"), 0), "pairs");
     g_autofree double *errors = g_new(double, json_array_size(pairs));
     JSON_EACH (pair, pairs)
-        errors[pair_index] = expm1(fabs(log(json_get_number(pair, "reference") / json_get_number(pair, "submission"))));
+        errors[pair_index] = expm1(
+            fabs(log(json_get_number(pair, "reference") / json_get_number(pair, "submission"))));
     return json_pack("{sf sf}", "speedup", json_get_number(data, "speedup"), "pair_error",
                      statistics_quantile(errors, json_array_size(pairs), 0.9));
 }

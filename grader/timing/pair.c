@@ -20,7 +20,8 @@ static const double turn_seconds = 0.15; /* of the faster side */
 static const double steady_spread = 1.04;
 static const double most_blocked_share = 0.02;
 
-static const char *const side_keys[] = {[SIDE_REFERENCE] = "reference", [SIDE_SUBMISSION] = "submission"};
+static const char *const side_keys[] = {
+    [SIDE_REFERENCE] = "reference", [SIDE_SUBMISSION] = "submission"};
 
 typedef struct {
     void *run;
@@ -68,8 +69,10 @@ static Side choose_leader(const Contest *contest, const json_t *pairs)
 {
     size_t count = json_array_size(pairs);
     if (count % 2 == 1)
-        return json_is(json_array_get(pairs, count - 1), "first", "reference") ? SIDE_SUBMISSION : SIDE_REFERENCE;
-    return (count == 0 && isfinite(contest->enough)) || g_random_boolean() ? SIDE_SUBMISSION : SIDE_REFERENCE;
+        return json_is(json_array_get(pairs, count - 1), "first", "reference") ? SIDE_SUBMISSION
+                                                                               : SIDE_REFERENCE;
+    return (count == 0 && isfinite(contest->enough)) || g_random_boolean() ? SIDE_SUBMISSION
+                                                                           : SIDE_REFERENCE;
 }
 
 /* By the reference alone, over which the submission has no say. */
@@ -87,7 +90,8 @@ static gboolean host_is_steady(const json_t *pairs)
 /* Returns how many turns each side is expected to take. */
 static int plan_turns(Pair *pair, const json_t *pairs, Side leader)
 {
-    double costs[] = {pair_median_cost(pairs, SIDE_REFERENCE), pair_median_cost(pairs, SIDE_SUBMISSION)};
+    double costs[] = {pair_median_cost(pairs, SIDE_REFERENCE),
+                      pair_median_cost(pairs, SIDE_SUBMISSION)};
     gboolean wanted = pair->contest->may_take_turns && !host_is_steady(pairs);
     int turns = wanted ? (int)(fmin(costs[0], costs[1]) / turn_seconds) : 0;
     for (Side side = 0; side < 2; side++) {
@@ -115,7 +119,8 @@ static cpu_set_t first_cores(const cpu_set_t *all, unsigned count)
 static void note_conduct(Pair *pair, const SandboxReport *report)
 {
     pair->peak_bytes += report->peak_bytes;
-    if (report->ran_while_paused || report->blocked_seconds > most_blocked_share * report->own_seconds)
+    if (report->ran_while_paused ||
+        report->blocked_seconds > most_blocked_share * report->own_seconds)
         pair->contest->may_take_turns = FALSE;
 }
 
@@ -126,7 +131,8 @@ static gboolean finish(Pair *pair, Side side, GError **error)
     note_conduct(pair, report);
     runner->cost = report->own_seconds;
     pair->stopped |= report->end == SANDBOX_PAUSED;
-    if (report->end != SANDBOX_PAUSED && !pair->contest->judge(pair->contest, side, runner->run, &runner->cost, error))
+    if (report->end != SANDBOX_PAUSED &&
+        !pair->contest->judge(pair->contest, side, runner->run, &runner->cost, error))
         return FALSE;
     if (side == SIDE_SUBMISSION)
         pair->submission_cost = runner->cost;
@@ -165,9 +171,10 @@ json_t *pair_measure(Contest *contest, json_t *pairs, GError **error)
     /* Turns keep both programs in memory at once. */
     if (json_array_size(pairs) == 0 && pair.peak_bytes > host_free_memory() / 2)
         contest->may_take_turns = FALSE;
-    json_t *entry = json_pack("{sf sf ss so* so*}", "reference", pair.runners[SIDE_REFERENCE].cost, "submission",
-                              pair.runners[SIDE_SUBMISSION].cost, "first", side_keys[leader], "stopped",
-                              pair.stopped ? json_true() : NULL, "turns", turns > 1 ? json_integer(turns) : NULL);
+    json_t *entry = json_pack("{sf sf ss so* so*}", "reference", pair.runners[SIDE_REFERENCE].cost,
+                              "submission", pair.runners[SIDE_SUBMISSION].cost, "first",
+                              side_keys[leader], "stopped", pair.stopped ? json_true() : NULL,
+                              "turns", turns > 1 ? json_integer(turns) : NULL);
     json_array_append_new(pairs, entry);
     return entry;
 }

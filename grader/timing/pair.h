@@ -15,7 +15,7 @@ struct Contest {
     GDestroyNotify release;
     void *data;
     unsigned cores[2]; /* by side */
-    double enough;     /* the ratio past which nothing changes; infinite to wait for the reference */
+    double enough; /* the ratio past which nothing changes; infinite to wait for the reference */
     gboolean may_take_turns; /* cleared once a run shows that pausing it would be unfair */
 };
 

@@ -26,11 +26,13 @@ static gboolean wait_for_room(const Contest *contest, double *patience)
     return TRUE;
 }
 
-static gboolean measure_round(Contest *contests, json_t *all_series, double *patience, GError **error)
+static gboolean measure_round(Contest *contests, json_t *all_series, double *patience,
+                              GError **error)
 {
     JSON_EACH (series, all_series) {
         gboolean has_room = wait_for_room(&contests[series_index], patience);
-        json_t *pair = pair_measure(&contests[series_index], json_object_get(series, "pairs"), error);
+        json_t *pair =
+            pair_measure(&contests[series_index], json_object_get(series, "pairs"), error);
         if (!pair)
             return FALSE;
         if (!has_room)
@@ -41,18 +43,29 @@ static gboolean measure_round(Contest *contests, json_t *all_series, double *pat
 
 gboolean series_measure(Contest *contests, json_t *all_series, const Plan *plan, GError **error)
 {
-    size_t least = plan->least_pairs ? plan->least_pairs : statistics_least_samples(alpha / (double)json_array_size(all_series));
+    size_t least = plan->least_pairs
+                       ? plan->least_pairs
+                       : statistics_least_samples(alpha / (double)json_array_size(all_series));
     double patience = plan->budget / 2;
     g_autoptr(GTimer) timer = g_timer_new();
     for (size_t round = 0; round < MAX(least, MOST_PAIRS); round++) {
         double spent = g_timer_elapsed(timer, NULL);
-        if (round >= least && (plan->is_settled(all_series, plan->data) || spent + spent / (double)round > plan->budget))
+        if (round >= least && (plan->is_settled(all_series, plan->data) ||
+                               spent + spent / (double)round > plan->budget))
             break;
-        progress_show_bar(fmin((double)round / (double)least, spent / plan->budget), "Measuring pair %zu", round + 1);
+        progress_show_bar(fmin((double)round / (double)least, spent / plan->budget),
+                          "Measuring pair %zu", round + 1);
         if (!measure_round(contests, all_series, &patience, error))
             return FALSE;
     }
     return TRUE;
+}
+
+Sample series_sample(const json_t *series, const json_t *pair)
+{
+    double ratio = fmax(json_get_number(pair, "reference"), least_cost) /
+                   fmax(json_get_number(pair, "submission"), least_cost);
+    return (Sample){ratio * json_get_number(series, "factor"), json_get_flag(pair, "stopped")};
 }
 
 Estimate series_estimate_one(const json_t *all_series, size_t index)
@@ -60,11 +73,10 @@ Estimate series_estimate_one(const json_t *all_series, size_t index)
     const json_t *series = json_array_get(all_series, index);
     const json_t *pairs = json_object_get(series, "pairs");
     g_autofree Sample *samples = g_new(Sample, json_array_size(pairs));
-    JSON_EACH (pair, pairs) {
-        double ratio = fmax(json_get_number(pair, "reference"), least_cost) / fmax(json_get_number(pair, "submission"), least_cost);
-        samples[pair_index] = (Sample){ratio * json_get_number(series, "factor"), json_get_flag(pair, "stopped")};
-    }
-    return statistics_median(samples, json_array_size(pairs), alpha / (double)json_array_size(all_series));
+    JSON_EACH (pair, pairs)
+        samples[pair_index] = series_sample(series, pair);
+    return statistics_median(samples, json_array_size(pairs),
+                             alpha / (double)json_array_size(all_series));
 }
 
 Estimate series_estimate(const json_t *all_series, double cap)
@@ -97,9 +109,9 @@ static json_t *bound(double value)
 
 json_t *series_describe(Estimate estimate, const char *key, gboolean settled)
 {
-    return json_pack("{sf so so sI sb so*}", key, estimate.value, "low", bound(estimate.low), "high",
-                     bound(estimate.high), "pairs", (json_int_t)estimate.pairs, "settled", settled,
-                     "at_least", estimate.at_least ? json_true() : NULL);
+    return json_pack("{sf so so sI sb so*}", key, estimate.value, "low", bound(estimate.low),
+                     "high", bound(estimate.high), "pairs", (json_int_t)estimate.pairs, "settled",
+                     settled, "at_least", estimate.at_least ? json_true() : NULL);
 }
 
 char *series_certainty(const json_t *described)
@@ -112,6 +124,7 @@ char *series_certainty(const json_t *described)
         g_string_printf(text, "95%% interval %.2f to %.2f, ", low, high);
     else if (low > 0)
         g_string_printf(text, "95%% sure of %.2f or more, ", low);
-    g_string_append_printf(text, "%.0f pair%s%s", pairs, pairs == 1 ? "" : "s", json_get_flag(described, "settled") ? "" : ", unsettled");
+    g_string_append_printf(text, "%.0f pair%s%s", pairs, pairs == 1 ? "" : "s",
+                           json_get_flag(described, "settled") ? "" : ", unsettled");
     return g_string_free(text, FALSE);
 }

@@ -15,6 +15,7 @@ typedef struct {
 gboolean series_measure(Contest *contests, json_t *all_series, const Plan *plan, GError **error);
 
 /* The rest are pure. Intervals hold 95% for all the series together. */
+Sample series_sample(const json_t *series, const json_t *pair);
 Estimate series_estimate_one(const json_t *all_series, size_t index);
 Estimate series_estimate(const json_t *all_series, double cap);
 

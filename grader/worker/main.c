@@ -14,7 +14,7 @@ static const struct {
     WorkerTask *run;
 } tasks[] = {
     {"probe", boundary_probe_task}, {"unpack", archive_unpack_task}, {"dwarf", dwarf_units_task},
-    {"profile", profile_task},      {"writeup", sections_task}, {"noise", noise_task},
+    {"profile", profile_task},      {"writeup", sections_task},      {"noise", noise_task},
 };
 
 int main(int argc, char **argv)

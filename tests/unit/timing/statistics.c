@@ -1,4 +1,5 @@
 #include "grader/timing/statistics.h"
+
 #include "tests/unit/unit.h"
 
 #include <math.h>
@@ -25,12 +26,14 @@ static Sample draw_pair(GRand *random, const Host *host, double *slowness)
     for (int turn = 0, side = g_rand_boolean(random); turn < 2; turn++, side = !side) {
         *slowness *= exp(host->drift + fabs(host->drift) * normal(random));
         costs[side] *= *slowness * exp(host->jitter * normal(random));
-        costs[side] *= g_rand_double(random) < host->outlier_chance ? g_rand_double_range(random, 1, 3) : 1;
+        costs[side] *=
+            g_rand_double(random) < host->outlier_chance ? g_rand_double_range(random, 1, 3) : 1;
     }
     return (Sample){fmin(costs[0] / costs[1], host->stop_at), costs[0] / costs[1] > host->stop_at};
 }
 
-/* The worst stopping rule there is: look after every pair, and stop as soon as the interval is wrong. */
+/* The worst stopping rule there is: look after every pair, and stop as soon as the interval is
+ * wrong. */
 static gboolean ever_misses(GRand *random, const Host *host)
 {
     Sample samples[MOST_PAIRS];
@@ -38,7 +41,8 @@ static gboolean ever_misses(GRand *random, const Host *host)
     for (size_t count = 1; count <= MOST_PAIRS; count++) {
         samples[count - 1] = draw_pair(random, host, &slowness);
         Estimate estimate = statistics_median(samples, count, 0.05);
-        assert_true(estimate.low <= estimate.value * (1 + 1e-12) && estimate.value <= estimate.high * (1 + 1e-12));
+        assert_true(estimate.low <= estimate.value * (1 + 1e-12) &&
+                    estimate.value <= estimate.high * (1 + 1e-12));
         if (estimate.low > truth || estimate.high < truth)
             return TRUE;
     }
@@ -48,7 +52,7 @@ static gboolean ever_misses(GRand *random, const Host *host)
 TEST(the_interval_covers_the_truth_under_early_stopping)
 {
     static const Host hosts[] = {
-        {0.05, 0, 0, INFINITY}, {0.01, 0.3, 0, INFINITY}, {0.01, 0, 0.03, INFINITY},
+        {0.05, 0, 0, INFINITY},      {0.01, 0.3, 0, INFINITY}, {0.01, 0, 0.03, INFINITY},
         {0.1, 0.2, -0.02, INFINITY}, {0.1, 0.2, 0.02, 2.05},
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
@@ -63,7 +67,8 @@ TEST(the_interval_covers_the_truth_under_early_stopping)
 
 TEST(ranks_match_the_published_sequence)
 {
-    static const size_t ranks[][2] = {{6, 0}, {7, 1}, {10, 1}, {15, 2}, {20, 4}, {30, 7}, {50, 14}, {100, 34}};
+    static const size_t ranks[][2] = {{6, 0},  {7, 1},  {10, 1},  {15, 2},
+                                      {20, 4}, {30, 7}, {50, 14}, {100, 34}};
     for (size_t i = 0; i < G_N_ELEMENTS(ranks); i++)
         assert_int_equal(statistics_rank(ranks[i][0], 0.05), ranks[i][1]);
     assert_int_equal(statistics_least_samples(0.05), 7);
@@ -72,9 +77,11 @@ TEST(ranks_match_the_published_sequence)
 
 TEST(stopped_references_give_a_lower_bound)
 {
-    const Sample samples[] = {{5, TRUE}, {5, TRUE}, {4.5, FALSE}, {5, TRUE}, {5, TRUE}, {5, TRUE}, {5, TRUE}};
+    const Sample samples[] = {{5, TRUE}, {5, TRUE}, {4.5, FALSE}, {5, TRUE},
+                              {5, TRUE}, {5, TRUE}, {5, TRUE}};
     Estimate estimate = statistics_median(samples, G_N_ELEMENTS(samples), 0.05);
-    assert_true(estimate.at_least && estimate.value == 5 && estimate.low == 4.5 && isinf(estimate.high));
+    assert_true(estimate.at_least && estimate.value == 5 && estimate.low == 4.5 &&
+                isinf(estimate.high));
 }
 
 TEST(one_huge_speedup_does_not_carry_the_others)
@@ -86,5 +93,6 @@ TEST(one_huge_speedup_does_not_carry_the_others)
     assert_true(statistics_combine(parts, 3, 3.3).value == 3.3);
 }
 
-RUN_TESTS(UNIT(the_interval_covers_the_truth_under_early_stopping), UNIT(ranks_match_the_published_sequence),
-          UNIT(stopped_references_give_a_lower_bound), UNIT(one_huge_speedup_does_not_carry_the_others))
+RUN_TESTS(UNIT(the_interval_covers_the_truth_under_early_stopping),
+          UNIT(ranks_match_the_published_sequence), UNIT(stopped_references_give_a_lower_bound),
+          UNIT(one_huge_speedup_does_not_carry_the_others))

@@ -1,0 +1,4 @@
+/* The files of this folder, as texts. CMake writes their definitions. */
+#pragma once
+
+extern const char asset_report_css[];

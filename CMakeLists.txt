@@ -67,6 +67,9 @@ add_dependencies(perfgrade perfgrade-worker perfgrade-sandbox)
 set_target_properties(perfgrade-worker perfgrade-sandbox PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HELPERS})
 
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/perfgrade)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/rubrics ${PROJECT_BINARY_DIR}/share/perfgrade/rubrics SYMBOLIC)
+
 install(TARGETS perfgrade DESTINATION bin COMPONENT program)
 install(TARGETS perfgrade-worker perfgrade-sandbox DESTINATION ${HELPERS} COMPONENT program)
 install(DIRECTORY docs/ DESTINATION share/doc/perfgrade COMPONENT program)

@@ -2,3 +2,4 @@
 #pragma once
 
 extern const char asset_report_css[];
+extern const char asset_rubric_yaml[];

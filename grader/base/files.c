@@ -91,6 +91,12 @@ gboolean files_make_parents(const char *path, GError **error)
     return g_mkdir_with_parents(folder, 0755) == 0 || fault_errno(error, "create", folder);
 }
 
+gboolean files_make_private_folder(const char *path, GError **error)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    return files_make_parents(whole, error) && (g_mkdir_with_parents(whole, 0700) == 0 || fault_errno(error, "create", path));
+}
+
 gboolean files_copy(const char *from, const char *to, GError **error)
 {
     g_auto(Descriptor) source = open(from, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -21,6 +21,8 @@ GPtrArray *files_list(const char *root);
 /* The sorted names in one folder; empty if it cannot be read. */
 GPtrArray *files_children(const char *folder);
 
+/* Closed to other users, if it is new: it will hold secrets or grades. */
+gboolean files_make_private_folder(const char *path, GError **error);
 gboolean files_make_parents(const char *path, GError **error);
 
 /* Copies are readable by all and keep their execute bit. `from` itself may be a link. */

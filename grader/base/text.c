@@ -22,9 +22,9 @@ char *text_decode(GBytes *file)
 {
     gsize size = 0;
     const char *bytes = g_bytes_get_data(file, &size);
-    gboolean wide = size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2));
+    gboolean wide = text_starts_with(file, "\xff\xfe") || text_starts_with(file, "\xfe\xff");
     char *text = wide ? g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, NULL) : NULL;
-    size_t mark = size >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
+    size_t mark = text_starts_with(file, "\xef\xbb\xbf") ? 3 : 0;
     return text ? text : g_utf8_make_valid(size ? bytes + mark : "", (gssize)(size - mark));
 }
 
@@ -139,4 +139,9 @@ gboolean text_next_line(LineReader *reader, Span *line)
     reader->at = newline ? newline + 1 : reader->end;
     reader->number++;
     return TRUE;
+}
+
+gboolean text_starts_with(GBytes *content, const char *start)
+{
+    return g_bytes_get_size(content) >= strlen(start) && memcmp(g_bytes_get_data(content, NULL), start, strlen(start)) == 0;
 }

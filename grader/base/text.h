@@ -37,3 +37,5 @@ LineReader text_lines(GBytes *text);
 
 /* Gives the next line, without the white space that ends it. */
 gboolean text_next_line(LineReader *reader, Span *line);
+
+gboolean text_starts_with(GBytes *content, const char *start);

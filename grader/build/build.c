@@ -62,9 +62,9 @@ gboolean build_explain(const Build *build, const Job *step, GError **error)
 {
     static const char first_error[] = "^error\\b|: (fatal )?error\\b|undefined reference|^CMake "
                                       "Error|^make.*\\*\\*\\*|^ninja: error";
-    gboolean on_stderr = g_bytes_get_size(step->err) > 0;
-    g_autofree char *excerpt =
-        text_excerpt(on_stderr ? step->err : step->out, first_error, QUOTED_LINES);
+    /* ninja prints the compiler's messages on standard output. */
+    gboolean on_stdout = g_bytes_get_size(step->err) == 0;
+    g_autofree char *excerpt = text_excerpt(on_stdout ? step->out : step->err, first_error, QUOTED_LINES);
     fault(error, FAULT_STUDENT, "The %s build failed\n%s", build->spec->name, excerpt);
     return fault_hint(error,
                       "Fix this first error, and check that a fresh copy of your work builds.");
@@ -74,8 +74,32 @@ gboolean build_artifact_with(Build *build, Words command, const char *artifact, 
 {
     build->artifact = g_build_filename(build->project, artifact, NULL);
     files_remove(build->artifact); /* one that was handed in proves nothing */
+    return build_require_step(build, command, error);
+}
+
+gboolean build_require_step(Build *build, Words command, GError **error)
+{
     g_autoptr(Job) step = build_step(build, command, NULL, error);
     return step && (job_succeeded(step) || build_explain(build, step, error));
+}
+
+gboolean build_require_programs(const Build *build, Words names, GError **error)
+{
+    for (; *names; names++) {
+        g_autofree char *path = jail_find_program(build->workshop->jail, *names, error);
+        if (!path)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+char *build_level_in_flags(const char *flags)
+{
+    const char *last = g_strrstr(flags, " -O");
+    if (!last)
+        return g_strdup("0");
+    size_t length = strcspn(last + strlen(" -O"), " ");
+    return length ? g_strndup(last + strlen(" -O"), length) : g_strdup("1");
 }
 
 static TreeStep set_time(int parent, const char *name, const struct stat *info G_GNUC_UNUSED,
@@ -126,18 +150,16 @@ static gboolean accept_artifact(Build *build, GError **error)
     return fault_hint(error, "Keep the program's name and place as they are in the starter.");
 }
 
-/* The sandbox's folders mean nothing to a student. */
-static void shorten_paths(Build *build)
+char *build_shorten_paths(const Build *build, const char *text)
 {
-    g_autoptr(GString) message = g_string_new(build->failure->message);
+    GString *message = g_string_new(text);
     const char *folders[] = {build->project, build->folder};
     for (size_t i = 0; i < G_N_ELEMENTS(folders) && folders[i]; i++) {
         g_autofree char *prefix = g_strconcat(folders[i], "/", NULL);
         g_string_replace(message, prefix, "", 0);
         g_string_replace(message, folders[i], ".", 0);
     }
-    g_free(build->failure->message);
-    build->failure->message = g_strdup(message->str);
+    return g_string_free(message, FALSE);
 }
 
 Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, BuildMode mode,
@@ -152,7 +174,8 @@ Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, B
         return build;
     g_clear_pointer(&build->artifact, g_free);
     g_clear_pointer(&build->cell, cell_free);
-    shorten_paths(build);
+    g_autofree char *message = build->failure->message;
+    build->failure->message = build_shorten_paths(build, message);
     return build;
 }
 
@@ -166,5 +189,6 @@ void build_free(Build *build)
     g_free(build->optimisation);
     g_free(build->debug_flags);
     g_free(build->main_source);
+    g_free(build->target);
     g_free(build);
 }

@@ -22,6 +22,7 @@ typedef struct {
     char *optimisation; /* the level that the build system saw, such as "0"; NULL if it saw none */
     char *debug_flags;  /* what it saw about debug information, for messages; may be NULL */
     char *main_source;  /* relative to the project; may be NULL */
+    char *target; /* the name that the build system knows the artifact by; may be NULL */
     double seconds_left;
     GError *failure;
 } Build;
@@ -45,6 +46,10 @@ typedef struct {
     /* Replaces the sources by ones that compile, so that the build's settings can be judged. */
     gboolean (*blank_sources)(const char *project, GError **error);
     char *(*other_origin)(const void *settings, const char *path);
+    /* For `init`: the file that marks such a project, and its settings as YAML. `run` then gets
+     * the default settings, and builds whatever program there is. */
+    const char *marker;
+    char *(*suggest)(const Build *build, gboolean profiling);
 } BuildSystem;
 
 extern const Schema *const build_systems[];
@@ -71,3 +76,13 @@ gboolean build_explain(const Build *build, const Job *step, GError **error);
 
 /* For build systems. Runs the one step that makes `artifact`, a path in the project. */
 gboolean build_artifact_with(Build *build, Words command, const char *artifact, GError **error);
+
+/* For build systems. As build_step, but any failure is an error. */
+gboolean build_require_step(Build *build, Words command, GError **error);
+gboolean build_require_programs(const Build *build, Words names, GError **error);
+
+/* The level of the last -O among a compiler's flags, each of which follows a space. */
+char *build_level_in_flags(const char *flags);
+
+/* `text` without the sandbox's folders, which mean nothing to a student. The caller frees it. */
+char *build_shorten_paths(const Build *build, const char *text);

@@ -33,7 +33,7 @@ static GStrv cargo_command(const Build *build, const CargoSettings *settings, GE
     g_autofree char *target = g_build_filename(build->folder, "target", NULL);
     g_strv_builder_add_many(command, build->workshop->rust->cargo, "build", "--offline",
                             "--verbose", "--color=never", "--message-format=json", "--target-dir",
-                            target, "--profile", settings->profile, "--bin", settings->bin, NULL);
+                            target, "--profile", settings->profile, settings->bin ? "--bin" : "--bins", settings->bin, NULL);
     for (Words feature = settings->features; feature && *feature; feature++)
         g_strv_builder_add_many(command, "--features", *feature, NULL);
     if (settings->vendor &&
@@ -139,6 +139,11 @@ static char *other_origin(const void *data, const char *path)
     return same ? NULL : g_steal_pointer(&folder);
 }
 
+static char *suggest(const Build *build, gboolean profiling)
+{
+    return g_strdup_printf("{profile: %s, bin: \"%s\"}", profiling ? "profiling" : "release", build->target);
+}
+
 const BuildSystem cargo_system = {
     .schema =
         {
@@ -162,4 +167,6 @@ const BuildSystem cargo_system = {
     .owns_unit = owns_unit,
     .blank_sources = blank_sources,
     .other_origin = other_origin,
+    .marker = "Cargo.toml",
+    .suggest = suggest,
 };

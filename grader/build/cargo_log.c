@@ -23,7 +23,7 @@ static json_t *find_record(GBytes *log, gboolean (*wanted)(const json_t *, const
 static gboolean is_program(const json_t *record, const char *name)
 {
     return json_is(record, "reason", "compiler-artifact") && *json_get_text(record, "executable") &&
-           json_is(json_object_get(record, "target"), "name", name);
+           (!name || json_is(json_object_get(record, "target"), "name", name));
 }
 
 static gboolean is_message(const json_t *record, const char *level)
@@ -86,7 +86,8 @@ gboolean cargo_log_read(Build *build, const char *program, const Job *step)
     build->artifact = g_strdup(json_get_text(record, "executable"));
     build->main_source = g_strdup(files_relative_to(build->project, source));
     build->optimisation = g_strdup(json_get_text(json_object_get(record, "profile"), "opt_level"));
-    find_rustc_line(build, program, step->err);
+    build->target = g_strdup(json_get_text(json_object_get(record, "target"), "name"));
+    find_rustc_line(build, build->target, step->err);
     return TRUE;
 }
 

@@ -1,6 +1,7 @@
 #include "grader/build/dwarf.h"
 
 #include "grader/base/files.h"
+#include "grader/build/build.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -14,15 +15,6 @@ static const char *text_attribute(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
     return dwarf_formstring(dwarf_attr(die, name, &attribute));
-}
-
-static char *level_in_flags(const char *producer)
-{
-    const char *last = g_strrstr(producer, " -O");
-    if (!last)
-        return g_strdup("0");
-    size_t length = strcspn(last + 3, " ");
-    return length ? g_strndup(last + 3, length) : g_strdup("1");
 }
 
 /* clang records no flags, but describes a function's calls only when it optimises. */
@@ -44,7 +36,7 @@ static char *optimisation_of(Dwarf_Die *unit)
     if (!producer || strstr(producer, "rustc") || g_str_has_prefix(producer, "GNU AS"))
         return NULL;
     if (g_str_has_prefix(producer, "GNU") && strstr(producer, " -"))
-        return level_in_flags(producer);
+        return build_level_in_flags(producer);
     const char *level = NULL;
     if (strstr(producer, "clang"))
         dwarf_getfuncs(unit, note_call_sites, &level, 0);

@@ -1,9 +1,9 @@
 #include "grader/build/build.h"
 
-extern const BuildSystem cargo_system, command_system;
+extern const BuildSystem cargo_system, cmake_system, make_system, command_system;
 
 const Schema *const build_systems[] = {
-    &cargo_system.schema,
+    &cargo_system.schema, &cmake_system.schema, &make_system.schema,
     &command_system.schema,
     NULL,
 };

@@ -86,7 +86,7 @@ static Contest contest_of(const RatioRule *rule, Duel *duel)
         .release = (GDestroyNotify)run_free,
         .data = duel,
         .cores = {duel->workloads[0].cores, duel->workloads[1].cores},
-        .enough = races_reference && !rule->leaderboard ? ratio_cap(rule) / duel->factor : INFINITY,
+        .enough = races_reference && !rule->leaderboard && !duel->projects[0]->lab->waits_for_references ? ratio_cap(rule) / duel->factor : INFINITY,
         .may_take_turns =
             races_reference && !duel->workloads[0].processes && !duel->workloads[1].processes,
     };

@@ -3,12 +3,29 @@
 #include "grader/base/progress.h"
 #include "grader/base/text.h"
 #include "grader/checks/check.h"
+#include "grader/checks/profile_evidence.h"
 #include "grader/intake/lookup.h"
+#include "grader/rubric/sections.h"
+#include "grader/writeup/answers.h"
 #include "grader/writeup/sections.h"
+
+typedef struct {
+    gboolean given;
+    double low;
+    double high;
+} Range;
+
+typedef struct {
+    Words file;
+    const BuildSpec *build;
+} ProfileSource;
 
 typedef struct {
     const char *title;
     unsigned min_words; /* 0 for the check's */
+    GRegex *pattern;
+    Range range;
+    ProfileSource hottest;
 } SectionRule;
 
 typedef struct {
@@ -17,9 +34,31 @@ typedef struct {
     GArray *sections;
 } WriteupSettings;
 
+static gboolean read_range(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    Range *range = target;
+    range->given = TRUE;
+    if (node->type != NODE_LIST || node->children->len != 2)
+        return node_fault(node, error, "expected the least and the most, such as [9999, 10001]");
+    return read_number(rubric, node_at(node, 0), &range->low, error) && read_number(rubric, node_at(node, 1), &range->high, error) &&
+           (range->low <= range->high || node_fault(node, error, "the least comes first"));
+}
+
+static gboolean read_profile_source(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    static const Field fields[] = {FIELD(ProfileSource, file, read_paths, REQUIRED), FIELD(ProfileSource, build, read_build_name, OPTIONAL), {0}};
+    return schema_read_fields(rubric, node, fields, target, error);
+}
+
 static gboolean read_sections(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    static const Field fields[] = {FIELD(SectionRule, min_words, read_count, OPTIONAL), {0}};
+    static const Field fields[] = {
+        FIELD(SectionRule, min_words, read_count, OPTIONAL),
+        FIELD(SectionRule, pattern, read_pattern, OPTIONAL),
+        FIELD(SectionRule, range, read_range, OPTIONAL),
+        FIELD(SectionRule, hottest, read_profile_source, OPTIONAL),
+        {0},
+    };
     if (node->type != NODE_MAP)
         return node_fault(node, error,
                           "expected headings with settings, such as {Analysis: {min_words: 40}}");
@@ -68,6 +107,29 @@ static gboolean check_titles(Rubric *rubric, const Node *node, void *target, GEr
     return TRUE;
 }
 
+/* By section: the functions of each usable profile, or null for one whose names are unknown. */
+static json_t *measure_hottest(Project *submission, const GArray *rules, GError **error)
+{
+    g_autoptr(json_t) by_title = json_object();
+    for (guint i = 0; rules && i < rules->len; i++) {
+        const SectionRule *rule = &g_array_index(rules, SectionRule, i);
+        g_autoptr(GError) failure = NULL;
+        g_autoptr(json_t) readings = rule->hottest.file ? profile_evidence(submission, rule->hottest.file, rule->hottest.build, TRUE, &failure) : NULL;
+        if (failure && fault_kind(failure) != FAULT_STUDENT) {
+            fault_repeat(error, failure);
+            return NULL;
+        }
+        json_t *lists = json_array();
+        JSON_EACH (reading, readings) {
+            json_t *functions = json_object_get(json_object_get(reading, "summary"), "functions");
+            if (functions)
+                json_array_append(lists, json_get_flag(reading, "named") ? functions : json_null());
+        }
+        json_object_set_new(by_title, rule->title, lists);
+    }
+    return g_steal_pointer(&by_title);
+}
+
 static json_t *measure(Project *submission, const void *data, GError **error)
 {
     const WriteupSettings *settings = data;
@@ -83,7 +145,9 @@ static json_t *measure(Project *submission, const void *data, GError **error)
                        .subject = settings->file,
                        .request = request,
                        .files = (const char *const[]){writeup, template, NULL}};
-    return worker_call(submission->lab->jail, &call, error);
+    g_autoptr(json_t) reply = worker_call(submission->lab->jail, &call, error);
+    json_t *hottest = reply ? measure_hottest(submission, settings->sections, error) : NULL;
+    return hottest ? json_pack("{sO* so}", "sections", json_object_get(reply, "sections"), "hottest", hottest) : NULL;
 }
 
 static SectionRule rule_for(const WriteupSettings *settings, const char *title)
@@ -97,9 +161,24 @@ static SectionRule rule_for(const WriteupSettings *settings, const char *title)
     return rule;
 }
 
-/* What is wrong with a section, or NULL. */
-static char *find_lack(const SectionRule *rule, const json_t *section)
+static char *find_wrong_function(const char *text, const json_t *profiles, gboolean *pending)
 {
+    gboolean unnamed = FALSE;
+    JSON_EACH (functions, profiles) {
+        if (answers_name_hottest(text, functions))
+            return NULL;
+        unnamed |= json_is_null(functions);
+    }
+    *pending |= unnamed;
+    if (unnamed)
+        return g_strdup("a person will check it, since your profile's functions could not be named");
+    return g_strdup(json_array_size(profiles) ? "it does not name the hottest function of your profile" : "there is no usable profile to check it against");
+}
+
+/* What is wrong with a section, or NULL. It never gives the answer away. */
+static char *find_lack(const SectionRule *rule, const json_t *section, const json_t *hottest, gboolean *pending)
+{
+    const char *text = json_get_text(section, "text");
     double words = json_get_number(section, "words");
     if (!json_get_flag(section, "found"))
         return g_strdup("its heading is missing");
@@ -107,7 +186,11 @@ static char *find_lack(const SectionRule *rule, const json_t *section)
         return g_strdup("left as in the template");
     if (words < rule->min_words)
         return g_strdup_printf("%.0f of the %u words that it needs", words, rule->min_words);
-    return NULL;
+    if (rule->pattern && !g_regex_match(rule->pattern, text, 0, NULL))
+        return g_strdup("it does not give the expected answer");
+    if (rule->range.given && !answers_give_number(text, rule->range.low, rule->range.high))
+        return g_strdup("it does not give the expected number, in digits");
+    return rule->hottest.file ? find_wrong_function(text, json_object_get(hottest, rule->title), pending) : NULL;
 }
 
 static void score(const void *data, const json_t *evidence, Verdict *verdict)
@@ -120,7 +203,7 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     JSON_EACH (section, sections) {
         const char *title = json_get_text(section, "title");
         SectionRule rule = rule_for(settings, title);
-        g_autofree char *lack = find_lack(&rule, section);
+        g_autofree char *lack = find_lack(&rule, section, json_object_get(evidence, "hottest"), &verdict->pending);
         if (lack)
             g_string_append_printf(lacks, "\n%s: %s", *title ? title : settings->file, lack);
         done += lack == NULL;

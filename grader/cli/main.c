@@ -6,10 +6,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-extern const Command grade_command, check_command, profile_command, compare_command, doctor_command;
+extern const Command grade_command, check_command, init_command, verify_command, profile_command, compare_command, doctor_command;
 
 static const Command *const commands[] = {
-    &grade_command, &check_command, &profile_command, &compare_command, &doctor_command,
+    &grade_command, &check_command, &init_command, &verify_command, &profile_command, &compare_command, &doctor_command,
 };
 
 static void print_usage(FILE *stream)

@@ -2,6 +2,7 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
+#include "grader/base/text.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -9,17 +10,11 @@
 
 enum { NAMED_IN_A_NOTE = 3 };
 
-static gboolean starts_with(GBytes *content, const char *magic)
-{
-    return g_bytes_get_size(content) >= strlen(magic) &&
-           memcmp(g_bytes_get_data(content, NULL), magic, strlen(magic)) == 0;
-}
-
 /* Left in, these let make skip the build, and time code that was never handed in as source. */
 static gboolean is_compiled(const char *path, GBytes *content)
 {
-    return starts_with(content, "\177ELF") || starts_with(content, "!<arch>\n") ||
-           starts_with(content, "\xcf\xfa\xed\xfe") || g_str_has_suffix(path, ".o") ||
+    return text_starts_with(content, "\177ELF") || text_starts_with(content, "!<arch>\n") ||
+           text_starts_with(content, "\xcf\xfa\xed\xfe") || g_str_has_suffix(path, ".o") ||
            g_str_has_suffix(path, ".gcda");
 }
 
@@ -66,7 +61,7 @@ gboolean tidy_tree(const char *tree, const GPtrArray *starter_files, json_t *not
         g_autofree char *lower = g_ascii_strdown(file, -1);
         g_autoptr(GBytes) content = files_map(path, error);
         const char *spelling = g_hash_table_lookup(spellings, lower);
-        if (!content || (starts_with(content, "#!/") && !mend_script(path, content, error)))
+        if (!content || (text_starts_with(content, "#!/") && !mend_script(path, content, error)))
             return FALSE;
         if (spelling && !respell(tree, file, spelling, notes, error))
             return FALSE;

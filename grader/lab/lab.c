@@ -56,6 +56,7 @@ Lab *lab_new(const Rubric *rubric, GError **error)
     lab->rubric = rubric;
     lab->starter_variants =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)project_free);
+    lab->judged = g_hash_table_new(g_str_hash, g_str_equal);
     lab->inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     lab->expected =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
@@ -75,6 +76,7 @@ Lab *lab_new(const Rubric *rubric, GError **error)
 void lab_free(Lab *lab)
 {
     g_hash_table_unref(lab->starter_variants);
+    g_hash_table_unref(lab->judged);
     g_hash_table_unref(lab->inputs);
     g_hash_table_unref(lab->expected);
     g_clear_pointer(&lab->starter, project_free);
@@ -98,6 +100,37 @@ gboolean project_blame(const Project *project, GError **error)
     return fault_blame_staff(error, "The lab's %s does not work", project->role);
 }
 
+static gboolean confirm_with(Project *reference, const Project *submission, Trial *trial, const void *data, GError **error)
+{
+    g_autoptr(GError) theirs = NULL;
+    if (!reference || submission->role || !error || fault_kind(*error) != FAULT_STUDENT || trial(reference, data, &theirs))
+        return FALSE;
+    project_blame(reference, &theirs);
+    g_clear_error(error);
+    return fault_repeat(error, theirs);
+}
+
+gboolean lab_confirm(const Project *submission, Trial *trial, const void *data, GError **error)
+{
+    return confirm_with(submission->lab->solution, submission, trial, data, error);
+}
+
+static gboolean builds(Project *project, const void *spec, GError **error)
+{
+    return project_build(project, spec, error) != NULL;
+}
+
+/* A starter need not build, unless it is what gives the expected output. */
+static Project *known_to_build(const Lab *lab, const BuildSpec *spec)
+{
+    for (guint i = 0; !lab->solution && i < lab->rubric->workloads->len; i++) {
+        const Workload *workload = lab->rubric->workloads->pdata[i];
+        if (workload->build == spec && judge_needs_expected(workload) && !workload->expect.standard_output)
+            return lab->starter;
+    }
+    return lab->solution;
+}
+
 const Build *project_build(Project *project, const BuildSpec *spec, GError **error)
 {
     Build *build = g_hash_table_lookup(project->builds, spec);
@@ -106,6 +139,9 @@ const Build *project_build(Project *project, const BuildSpec *spec, GError **err
                       spec->name);
         build =
             build_tree(&project->lab->workshop, spec, project->tree, BUILD_AS_IS, project->notes);
+        /* A missing library or dependency looks just like a student's mistake. */
+        if (build->failure)
+            confirm_with(known_to_build(project->lab, spec), project, builds, spec, &build->failure);
         project_blame(project, &build->failure);
         g_hash_table_insert(project->builds, (gpointer)spec, build);
     }
@@ -224,6 +260,7 @@ gboolean lab_expected(Lab *lab, const Workload *workload, const GPtrArray **expe
 {
     g_auto(GStrv) settings = words_join(workload->args, workload->env);
     g_autofree char *name = variant_name(workload, (Words)settings);
+    g_hash_table_add(lab->judged, (gpointer)workload->name);
     GPtrArray *outputs = g_hash_table_lookup(lab->expected, name);
     if (!outputs && judge_needs_expected(workload)) {
         if (!(outputs = make_expected(lab, workload, error)))
@@ -234,14 +271,23 @@ gboolean lab_expected(Lab *lab, const Workload *workload, const GPtrArray **expe
     return TRUE;
 }
 
+static gboolean ends_well(Project *project, const void *workload, GError **error)
+{
+    g_autoptr(Run) run = project_run(project, workload, error);
+    return run && run_check_end(run, error);
+}
+
 gboolean lab_judge(Lab *lab, const Run *run, GError **error)
 {
+    const Workload *workload = run->assignment.workload;
     const GPtrArray *expected = NULL;
-    /* First, so that a limit that the reference cannot meet either is not held against a student.
-     */
-    if (!lab_expected(lab, run->assignment.workload, &expected, error) ||
-        !run_check_end(run, error))
+    /* First, so that a limit that the reference cannot meet either is not held against a student. */
+    if (!lab_expected(lab, workload, &expected, error))
         return FALSE;
+    if (!run_check_end(run, error)) {
+        gboolean reference_ran = expected && !workload->expect.standard_output;
+        return !reference_ran && lab_confirm(&(Project){.lab = lab}, ends_well, workload, error);
+    }
     g_autoptr(GPtrArray) actual = judge_collect(run, error);
     return actual && judge_outputs(run, actual, expected, error);
 }

@@ -24,6 +24,8 @@ struct Lab {
     GHashTable *starter_variants; /* projects, by the digest of their build settings */
     GHashTable *inputs;
     GHashTable *expected;
+    GHashTable *judged; /* the names of the workloads whose output was compared */
+    gboolean waits_for_references; /* to measure whole speedups, not lower bounds */
 };
 
 Lab *lab_new(const Rubric *rubric, GError **error);
@@ -58,3 +60,8 @@ gboolean lab_expected(Lab *lab, const Workload *workload, const GPtrArray **expe
 
 /* Sets the student's fault unless the run ended well and its output is right. */
 gboolean lab_judge(Lab *lab, const Run *run, GError **error);
+
+/* After `trial` failed by the student's fault: tries it on the solution, if there is one. Should
+ * that fail too, the lab or the host is broken, and `error` becomes that fault. Returns FALSE. */
+typedef gboolean Trial(Project *project, const void *data, GError **error);
+gboolean lab_confirm(const Project *submission, Trial *trial, const void *data, GError **error);

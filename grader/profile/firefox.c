@@ -1,7 +1,10 @@
 /* The Firefox profiler's processed format, which samply writes. Versions differ in where tables
  * live, and are told apart by the keys that they have. */
+#include "grader/base/fault.h"
 #include "grader/base/json.h"
 #include "grader/profile/formats.h"
+
+enum { MOST_PARSED_BYTES = 700 << 20 };
 
 typedef struct {
     const json_t *stack_frame, *stack_prefix, *stack_prefix_offset;
@@ -119,8 +122,23 @@ static void read_libraries(Profile *profile, const json_t *libraries)
     }
 }
 
+/* jansson takes about 40 bytes for a number, 130 for an array and 230 for an object. */
+static gboolean check_cost(GBytes *content, GError **error)
+{
+    static const guint16 costs[256] = {[','] = 40, ['['] = 130, ['{'] = 230, [':'] = 100};
+    guint64 cost = 0;
+    for (LineReader all = text_lines(content); all.at < all.end; all.at++)
+        cost += costs[(guchar)*all.at];
+    if (cost <= MOST_PARSED_BYTES)
+        return TRUE;
+    fault(error, FAULT_STUDENT, "holds too many values for the memory limit of %dM", MOST_PARSED_BYTES >> 20);
+    return fault_hint(error, "Record a shorter run.");
+}
+
 static gboolean read_firefox(Profile *profile, GBytes *content, GError **error)
 {
+    if (!check_cost(content, error))
+        return FALSE;
     json_error_t problem;
     g_autoptr(json_t) root = json_loadb(g_bytes_get_data(content, NULL), g_bytes_get_size(content),
                                         JSON_ALLOW_NUL, &problem);

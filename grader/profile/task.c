@@ -55,13 +55,10 @@ static json_t *describe(Profile *profile, const json_t *request, const Binary *b
 static json_t *describe_raw(const char *path, const Binary *binary)
 {
     g_autoptr(GBytes) content = files_map(path, NULL);
-    const char *start =
-        content && g_bytes_get_size(content) >= 8 ? g_bytes_get_data(content, NULL) : "        ";
-    if (memcmp(start, "PERFILE2", 8) == 0)
+        if (content && text_starts_with(content, "PERFILE2"))
         return json_pack("{ss}", "raw", "perf");
-    if (memcmp(start, "gmon\1", 5) == 0)
-        return json_pack("{ss sb}", "raw", "gprof", "misfit",
-                         binary && !gmon_fits(content, binary));
+    if (content && text_starts_with(content, "gmon\1"))
+        return json_pack("{ss sb}", "raw", "gprof", "misfit", binary && !gmon_fits(content, binary));
     return NULL;
 }
 

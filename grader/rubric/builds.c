@@ -1,6 +1,6 @@
 #include "grader/rubric/sections.h"
 
-static const BuildSpec defaults = {
+const BuildSpec build_spec_defaults = {
     .dir = ".",
     .limits = {.seconds = 300,
                .memory = 4ULL << 30,
@@ -45,7 +45,7 @@ gboolean read_builds(Rubric *rubric, const Node *node, void *target, GError **er
         return node_fault(node, error, "expected builds by name, such as `release: {cargo: ...}`");
     for (guint i = 0; i < node->children->len; i++) {
         BuildSpec *build = schema_allocate(rubric, sizeof *build);
-        *build = defaults;
+        *build = build_spec_defaults;
         build->node = node_at(node, i);
         build->name = build->node->key;
         if (!schema_read_variant(rubric, build->node, fields, build,

@@ -5,7 +5,7 @@
 #include "grader/base/text.h"
 #include "grader/rubric/sections.h"
 
-enum { LARGEST_RUBRIC = 1 << 20 };
+enum { LARGEST_RUBRIC = 1 << 20, USUAL_TIME_LIMIT = 600 };
 
 static gboolean read_format(Rubric *rubric, const Node *node, void *target G_GNUC_UNUSED,
                             GError **error)
@@ -22,7 +22,7 @@ static const Field fields[] = {
     FIELD(Rubric, name, read_text, OPTIONAL),
     FIELD(Rubric, starter, read_folder, REQUIRED),
     FIELD(Rubric, solution, read_folder, OPTIONAL),
-    FIELD(Rubric, builds, read_builds, OPTIONAL),
+    FIELD(Rubric, time_limit, read_seconds, OPTIONAL), FIELD(Rubric, builds, read_builds, OPTIONAL),
     FIELD(Rubric, compare, read_comparison, OPTIONAL),
     FIELD(Rubric, workloads, read_workloads, OPTIONAL),
     FIELD(Rubric, checks, read_checks, REQUIRED),
@@ -53,6 +53,7 @@ Rubric *rubric_parse(const char *file, const char *text, Vocabulary vocabulary, 
     g_autoptr(Rubric) rubric = g_new0(Rubric, 1);
     rubric->parts = g_array_new(FALSE, FALSE, sizeof(RubricPart));
     rubric->vocabulary = vocabulary;
+    rubric->time_limit = USUAL_TIME_LIMIT;
     g_autofree char *folder = g_path_get_dirname(file);
     rubric->file = schema_keep(rubric, files_real_path(file), g_free);
     rubric->folder = schema_keep(rubric, files_real_path(folder), g_free);

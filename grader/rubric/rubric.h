@@ -94,6 +94,7 @@ struct Rubric {
     const char *name;
     const char *starter;
     const char *solution; /* may be NULL */
+    double time_limit; /* for one whole grading */
     Comparison compare;
     GPtrArray *builds;    /* BuildSpec */
     GPtrArray *workloads; /* Workload */

@@ -3,6 +3,8 @@
 
 #include "grader/rubric/rubric.h"
 
+extern const BuildSpec build_spec_defaults;
+
 FieldReader read_builds;     /* GPtrArray * of BuildSpec */
 FieldReader read_workloads;  /* GPtrArray * of Workload */
 FieldReader read_checks;     /* GPtrArray * of Check */

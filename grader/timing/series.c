@@ -8,7 +8,7 @@
 enum { MOST_PAIRS = 400, LOOK_EVERY_MICROSECONDS = 20000 };
 
 static const double alpha = 0.05;
-static const double least_cost = 1e-9;
+static const double least_cost = 1e-30;
 
 /* Parallel work is charged wall time, which a neighbour on its cores inflates. Waiting before a
  * pair, unlike dropping one afterwards, gives the submission nothing to steer. */

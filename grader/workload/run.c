@@ -5,6 +5,8 @@
 #include "grader/base/text.h"
 #include "grader/workload/placeholders.h"
 
+#include <locale.h>
+
 enum { QUOTED_LINES = 8 };
 
 static GStrv command_of(const Run *run, const Build *build, GError **error)
@@ -35,6 +37,22 @@ static GStrv environment_of(const Assignment *assignment)
     return placeholders_fill((Words)settings, assignment->workload, assignment->seed, NULL);
 }
 
+static gboolean check_locale(GStrv environment, GError **error)
+{
+    for (char **setting = environment; *setting; setting++) {
+        if (!g_str_has_prefix(*setting, "LANG=") && !g_str_has_prefix(*setting, "LC_"))
+            continue;
+        const char *name = strchr(*setting, '=') + 1;
+        locale_t locale = newlocale(LC_ALL_MASK, name, NULL);
+        if (!locale) {
+            fault(error, FAULT_HOST, "The locale %s is not installed on this host", name);
+            return fault_hint(error, "Install it with: sudo apt-get install locales-all");
+        }
+        freelocale(locale);
+    }
+    return TRUE;
+}
+
 Run *run_new(const Assignment *assignment, const char *inputs, const Build *build, RunMode mode,
              const cpu_set_t *cpus, GError **error)
 {
@@ -49,6 +67,8 @@ Run *run_new(const Assignment *assignment, const char *inputs, const Build *buil
         !cell_hand_over(build->cell, run->folder, error))
         return NULL;
     g_auto(GStrv) environment = environment_of(assignment);
+    if (!check_locale(environment, error))
+        return NULL;
     g_autofree char *input = workload->standard_input
                                  ? g_build_filename(run->work, workload->standard_input, NULL)
                                  : NULL;

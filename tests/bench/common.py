@@ -46,3 +46,9 @@ def header(*cells):
     print()
     row(*cells)
     row(*["---"] * len(cells))
+
+
+def peak_megabytes(command, **options):
+    """Of the largest process that the command starts. GNU time is small, unlike this Python."""
+    timed(["/usr/bin/time", "-f", "%M", "-o", PRIVATE / "peak", *command], **options)
+    return int((PRIVATE / "peak").read_text().split()[-1]) / 1024

@@ -85,6 +85,12 @@ class Case(unittest.TestCase):
         self.folder = Path(tempfile.mkdtemp(dir=SCRATCH))
         self.addCleanup(subprocess.run, ["rm", "-rf", self.folder])
 
+    def open_folder(self):
+        """A folder that any uid can use, as TMPDIR must be."""
+        folder = Path(tempfile.mkdtemp(dir=SCRATCH))
+        folder.chmod(0o1777)
+        return folder
+
     def copy(self, source, name):
         return Path(shutil.copytree(SOURCE / source, self.folder / name))
 

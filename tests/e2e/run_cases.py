@@ -9,6 +9,8 @@ A file has `cases`, by name, and any key of a case as a default. A case has:
   replace    {file: [old, new]} in the submission
   shell      commands to run in the submission, with $SOURCE set to the repository
   pack       "crate", or commands that write the archive $OUT; else the folder is graded
+  options    more arguments for `grade`
+  scratch_files  files to write in TMPDIR
   modes      any of root, user and gradescope
   oldest_cargo  the version that introduced what the case uses
   exit       the exit code (default: 0)
@@ -72,7 +74,8 @@ def make_test(case, mode):
             self.skipTest(f"cargo has this from {case['oldest_cargo']}")
         lab = make_lab(self, case)
         submission = make_submission(self, case, lab)
-        result = self.json("grade", lab, submission, *case.get("options", []), mode=mode, status=case.get("exit", 0))
+        env = {"TMPDIR": str(write_files(self.open_folder(), case["scratch_files"]))} if "scratch_files" in case else {}
+        result = self.json("grade", lab, submission, *case.get("options", []), mode=mode, env=env, status=case.get("exit", 0))
         self.assertMatches(result, case["expect"])
 
     return test

@@ -101,9 +101,7 @@ class Boundary(Case):
     def test_killing_the_grader_leaves_no_process_and_no_file(self):
         self.make("#include <unistd.h>\nint main(void) { fork(); setsid(); fork(); sleep(25); }")
         for mode in MODES if IS_ROOT else ("user",):
-            scratch = Path(sh("mktemp", "-d", "/var/tmp/perfgrade-test-XXXXXX").strip())
-            self.addCleanup(sh, "rm", "-rf", scratch)
-            scratch.chmod(0o1777)
+            scratch = self.open_folder()
             with self.launch("grade", "lab", "class/work", mode=mode, env={"TMPDIR": str(scratch)}, start_new_session=True) as grader:
                 self.assertTrue(wait_until(lambda: len(programs_below(scratch)) == 4))
                 os.killpg(grader.pid, signal.SIGKILL)
@@ -114,8 +112,7 @@ class Boundary(Case):
         if not IS_ROOT or subprocess.run(["unshare", "-m", "true"]).returncode:
             self.skipTest("needs a mount namespace")
         script = 'mount -t tmpfs -o size=24m none "$TMPDIR" && exec "$0" grade lab class/work --format json'
-        scratch = Path(sh("mktemp", "-d", "/var/tmp/perfgrade-test-XXXXXX").strip())
-        self.addCleanup(scratch.rmdir)
+        scratch = self.open_folder()
         done = subprocess.run(["unshare", "-m", "sh", "-c", script, installed() / "bin/perfgrade"], cwd=self.folder,
                               env={**os.environ, "TMPDIR": str(scratch)}, capture_output=True, text=True)
         self.assertEqual(done.returncode, 3)

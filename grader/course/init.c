@@ -1,0 +1,128 @@
+#include "grader/course/init.h"
+
+#include "grader/assets/assets.h"
+#include "grader/base/fault.h"
+#include "grader/base/files.h"
+#include "grader/base/host.h"
+#include "grader/base/progress.h"
+#include "grader/build/build.h"
+#include "grader/intake/intake.h"
+#include "grader/intake/tidy.h"
+#include "grader/jail/boundary.h"
+#include "grader/rubric/sections.h"
+
+#include <sys/random.h>
+
+enum { SECRET_BYTES = 32 };
+
+static gboolean write_secret(const char *lab, GError **error)
+{
+    g_autofree char *path = g_build_filename(lab, "secret", NULL);
+    guchar bytes[SECRET_BYTES];
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return TRUE;
+    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
+        return fault_errno(error, "draw", "a secret");
+    g_autofree char *secret = g_base64_encode(bytes, sizeof bytes);
+    return g_file_set_contents_full(path, secret, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+}
+
+static gboolean require_absent(const char *lab, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(lab, name, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return TRUE;
+    fault(error, FAULT_STAFF, "%s exists already", path);
+    return fault_hint(error, "Name another folder with -o.");
+}
+
+static const BuildSystem *system_of(const char *tree, GError **error)
+{
+    for (const Schema *const *schema = build_systems; *schema; schema++) {
+        const BuildSystem *system = (const BuildSystem *)*schema;
+        if (system->marker && files_is_beneath(tree, system->marker))
+            return system;
+    }
+    fault(error, FAULT_STAFF, "The project has no Cargo.toml, CMakeLists.txt or Makefile");
+    fault_hint(error, "Give the project's own folder, or start from a ready lab with --lab.");
+    return NULL;
+}
+
+static void fill_in_build(GString *text, const char *placeholder, const Build *build, gboolean profiling)
+{
+    const BuildSystem *system = build_system_of(build->spec);
+    g_autofree char *settings = system->suggest(build, profiling);
+    g_autofree char *line = g_strconcat(system->schema.key, ": ", settings, NULL);
+    g_string_replace(text, placeholder, line, 0);
+}
+
+static gboolean describe_builds(Jail *jail, const char *tree, GString *text, GError **error)
+{
+    const BuildSystem *system = system_of(tree, error);
+    if (!system)
+        return FALSE;
+    g_autofree void *settings = system->schema.defaults ? g_memdup2(system->schema.defaults, system->schema.size) : g_malloc0(system->schema.size);
+    BuildSpec spec = build_spec_defaults;
+    spec.name = "project's";
+    spec.system = (Variant){&system->schema, settings};
+    Workshop workshop = {.jail = jail, .starter = tree};
+    progress_show("Building the project");
+    g_autoptr(Build) build = build_tree(&workshop, &spec, tree, BUILD_AS_IS, NULL);
+    g_clear_pointer(&workshop.rust, rust_free);
+    if (build->failure)
+        return fault_repeat(error, build->failure);
+    fill_in_build(text, "@RELEASE@", build, FALSE);
+    fill_in_build(text, "@PROFILING@", build, TRUE);
+    return TRUE;
+}
+
+static void fill_in_lab(GString *text, const char *lab)
+{
+    g_autofree char *solution = g_build_filename(lab, "solution", NULL);
+    g_autofree char *real = files_real_path(lab);
+    g_autofree char *folder = g_path_get_basename(real);
+    g_autoptr(json_t) name = json_text(folder);
+    g_autofree char *quoted = json_dumps(name, JSON_ENCODE_ANY);
+    g_string_replace(text, "@SOLUTION@", g_file_test(solution, G_FILE_TEST_IS_DIR) ? "solution: solution"
+                                         : "# solution: solution           # your finished copy; students never get it", 0);
+    g_string_replace(text, "@NAME@", quoted, 0);
+}
+
+gboolean init_from_project(const char *project, const char *lab, GError **error)
+{
+    g_autofree char *starter = g_build_filename(lab, "starter", NULL);
+    g_autofree char *rubric = g_build_filename(lab, "rubric.yaml", NULL);
+    g_autofree char *real_starter = files_real_path(starter);
+    g_autofree char *real_project = files_real_path(project);
+    gboolean in_place = strcmp(real_starter, real_project) == 0;
+    if (!require_absent(lab, "rubric.yaml", error) || (!in_place && !require_absent(lab, "starter", error)))
+        return FALSE;
+    g_autoptr(Jail) jail = jail_new(error);
+    g_autofree char *tree = jail ? intake_reference(jail, project, error) : NULL;
+    g_autoptr(json_t) notes = json_array();
+    g_autoptr(GPtrArray) nothing = g_ptr_array_new();
+    g_autoptr(GString) text = g_string_new(asset_rubric_yaml);
+    if (!tree || !tidy_tree(tree, nothing, notes, error))
+        return FALSE;
+    boundary_make_do(jail);
+    if (!describe_builds(jail, tree, text, error))
+        return FALSE;
+    fill_in_lab(text, lab);
+    return files_make_private_folder(lab, error) && (in_place || files_copy_tree(tree, starter, FILES_COPY, error)) &&
+           write_secret(lab, error) && g_file_set_contents(rubric, text->str, -1, error);
+}
+
+gboolean init_from_ready_lab(const char *name, const char *lab, GError **error)
+{
+    g_autofree char *shelf = host_installed_path("share/perfgrade/rubrics");
+    g_autoptr(GPtrArray) names = files_children(shelf);
+    g_autofree char *source = g_build_filename(shelf, name, NULL);
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL)) {
+        g_ptr_array_add(names, NULL);
+        g_autofree char *choices = g_strjoinv(", ", (char **)names->pdata);
+        fault(error, FAULT_STAFF, "There is no ready lab `%s`", name);
+        return *choices ? fault_hint(error, "The choices are: %s", choices) : fault_hint(error, "Install the package perfgrade-labs.");
+    }
+    return require_absent(lab, "rubric.yaml", error) && require_absent(lab, "starter", error) && require_absent(lab, "solution", error) &&
+           files_make_private_folder(lab, error) && files_copy_tree(source, lab, FILES_COPY, error) && write_secret(lab, error);
+}

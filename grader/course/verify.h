@@ -1,0 +1,7 @@
+/* Proves a rubric before its release. */
+#pragma once
+
+#include "grader/lab/lab.h"
+
+/* {"findings"}, as findings.h has them. Fails only where grading must not start. */
+json_t *verify_lab(Lab *lab, GError **error);

@@ -1,0 +1,94 @@
+format: 1
+name: HPC toolchains
+starter: starter
+solution: solution
+
+builds:
+  vector:
+    dir: vector
+    protect: [demo.c, vector.h]
+    cmake: {target: vector_demo, defines: {CMAKE_C_FLAGS: -Wall -Wextra -Werror}}
+  saxpy-asan:
+    dir: saxpy
+    command: {run: "gcc -g -fsanitize=address,undefined saxpy.c -o saxpy", artifact: saxpy}
+  saxpy:
+    dir: saxpy
+    command: {run: gcc -g saxpy.c -o saxpy, artifact: saxpy}
+  crash:
+    dir: crash
+    command: {run: gcc -g -O1 histogram.c -o histogram, artifact: histogram}
+  md-mini: &md
+    dir: mol-dyn
+    protect: [main.c, md.h]
+    cmake: {target: md, defines: {NPART: MINI}}
+  md-medium: {<<: *md, cmake: {target: md, defines: {NPART: MEDIUM}}}
+  md-maxi: {<<: *md, cmake: {target: md, defines: {NPART: MAXI}}}
+  md-profiling: {<<: *md, cmake: {target: md, build_type: Profiling, defines: {NPART: MEDIUM}}}
+  stream:
+    dir: stream
+    take: [triad.c]
+    command: {run: gcc -O3 -fopenmp main.c triad.c -o stream, artifact: stream}
+
+workloads:
+  vector: {build: vector, args: ["{seed}"], compare: {tolerance: 1e-12}}
+  saxpy-asan: {build: saxpy-asan, args: ["1000"]}
+  saxpy: {build: saxpy, args: ["1000"]}
+  crash:
+    build: crash
+    generate: [sh, -c, "seq -150 7 {seed} | head -n 60 > numbers.txt"]
+    stdin: numbers.txt
+  md-mini: &particles
+    build: md-mini
+    args: ["{seed}"]
+    cores: 2
+    # A data race can move these figures by as little as 1e-6.
+    compare: {keep: ^step, tolerance: 1e-9}
+  md-medium: {<<: *particles, build: md-medium}
+  stream-memory: &stream
+    build: stream
+    args: ["4000000", "10"]
+    cores: 2
+    compare: {keep: ^checksum, tolerance: 1e-9}
+  # These two fit each core's own cache. Main memory on a small VM does not scale with cores.
+  stream-strong: {<<: *stream, args: ["10000", "60000"]}
+  stream-weak: {<<: *stream, args: ["{cores}0000", "60000"]}
+
+checks:
+  - {id: vector-builds, name: The vector library builds without warnings, points: 2, compiles: {build: vector}}
+  - {id: vector-works, name: The vector library works, points: 1, needs: vector-builds, output: {workload: vector}}
+
+  - {id: saxpy, name: saxpy is right, points: 1, output: {workload: saxpy}}
+  - {id: asan, name: saxpy under ASan, points: 1, needs: saxpy, clean: {workload: saxpy-asan, tool: asan}}
+  - {id: valgrind, name: saxpy under valgrind, points: 1, needs: saxpy, clean: {workload: saxpy, tool: valgrind}}
+
+  - {id: crash, name: The histogram no longer crashes, points: 2, output: {workload: crash}}
+
+  - {id: md-sizes, name: Every size builds, points: 0, compiles: {build: [md-mini, md-medium, md-maxi]}}
+  - {id: md-symbols, name: Profiling build type, points: 1, debug_info: {build: md-profiling}}
+  - {id: md-profile, name: Profile, points: 1, profile: {file: mol-dyn/profile.json.gz, build: md-profiling}}
+  - {id: md-writeup, name: Write-up, points: 1, writeup: {file: mol-dyn/WRITEUP.md, min_words: 5}}
+  - {id: md-correct, name: Same energies, points: 1, output: {workload: [md-mini, md-medium]}}
+  - id: md-speed
+    name: Molecular dynamics on two cores
+    points: 3
+    needs: md-correct
+    speed: {workload: md-medium, curve: {1.15: 0, 1.45: 1}}
+
+  - id: bandwidth
+    name: Memory bandwidth
+    points: 1
+    metric: {workload: stream-memory, pattern: '^triad (\S+) MB/s', against: solution, curve: {0.4: 0, 0.7: 1}}
+  - id: strong
+    name: Strong scaling
+    points: 1
+    scaling: {workload: stream-strong, cores: [1, 2], curve: {0.56: 0, 0.64: 1}}
+  - id: weak
+    name: Weak scaling
+    points: 1
+    scaling: {workload: stream-weak, cores: [1, 2], weak: true, curve: {0.56: 0, 0.64: 1}}
+  - {id: plots, name: Scaling plots, points: 2, files: {plots: ["stream/strong*", "stream/weak*"]}}
+  - id: beyond
+    name: A plot of bandwidth against size
+    points: 1
+    extra_credit: true
+    files: {plots: ["stream/sizes*"]}

@@ -1,0 +1,4 @@
+CXXFLAGS = -std=c++17 -Wall -pthread
+
+msort: main.cpp sort.cpp sort.hpp
+	$(CXX) $(CXXFLAGS) -O3 main.cpp sort.cpp -o $@

@@ -15,8 +15,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  glib-2.0>=2.72 jansson>=2.13 yaml-0.1 libarchive libdw libelf)
+  glib-2.0>=2.72 jansson>=2.13 yaml-0.1 libarchive libdw libelf libgit2)
 find_library(CMARK_GFM cmark-gfm REQUIRED)
+find_library(CSV csv REQUIRED)
 find_library(IBERTY iberty REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
@@ -49,7 +50,7 @@ foreach(asset ${ASSETS})
   list(APPEND GRADER_SOURCES assets/${name}.c)
 endforeach()
 add_library(grader STATIC ${GRADER_SOURCES})
-target_link_libraries(grader PUBLIC sandbox PkgConfig::LIBRARIES ${CMARK_GFM} ${IBERTY} m)
+target_link_libraries(grader PUBLIC sandbox PkgConfig::LIBRARIES ${CMARK_GFM} ${IBERTY} ${CSV} m)
 target_compile_definitions(grader PUBLIC
   PERFGRADE_VERSION="${PROJECT_VERSION}"
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
@@ -70,10 +71,22 @@ set_target_properties(perfgrade-worker perfgrade-sandbox PROPERTIES
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/perfgrade)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/rubrics ${PROJECT_BINARY_DIR}/share/perfgrade/rubrics SYMBOLIC)
 
+# A bundle builds perfgrade on Gradescope's own system, so the source is installed too.
+set(BUNDLED_SOURCE cmake grader sandbox CMakeLists.txt LICENSE)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/perfgrade/source)
+foreach(part ${BUNDLED_SOURCE})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${part} ${PROJECT_BINARY_DIR}/share/perfgrade/source/${part} SYMBOLIC)
+  if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${part})
+    install(DIRECTORY ${part} DESTINATION share/perfgrade/source COMPONENT program)
+  else()
+    install(FILES ${part} DESTINATION share/perfgrade/source COMPONENT program)
+  endif()
+endforeach()
+
 install(TARGETS perfgrade DESTINATION bin COMPONENT program)
 install(TARGETS perfgrade-worker perfgrade-sandbox DESTINATION ${HELPERS} COMPONENT program)
-install(DIRECTORY docs/ DESTINATION share/doc/perfgrade COMPONENT program)
-install(DIRECTORY rubrics DESTINATION share/perfgrade COMPONENT labs USE_SOURCE_PERMISSIONS)
+install(DIRECTORY docs/ DESTINATION share/doc/perfgrade COMPONENT program OPTIONAL)
+install(DIRECTORY rubrics DESTINATION share/perfgrade COMPONENT labs USE_SOURCE_PERMISSIONS OPTIONAL)
 
 if(BUILD_TESTING)
   enable_testing()

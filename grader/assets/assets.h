@@ -3,3 +3,4 @@
 
 extern const char asset_report_css[];
 extern const char asset_rubric_yaml[];
+extern const char asset_setup_sh[];

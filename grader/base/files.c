@@ -94,7 +94,8 @@ gboolean files_make_parents(const char *path, GError **error)
 gboolean files_make_private_folder(const char *path, GError **error)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    return files_make_parents(whole, error) && (g_mkdir_with_parents(whole, 0700) == 0 || fault_errno(error, "create", path));
+    return files_make_parents(whole, error) &&
+           (g_mkdir_with_parents(whole, 0700) == 0 || fault_errno(error, "create", path));
 }
 
 gboolean files_copy(const char *from, const char *to, GError **error)
@@ -170,6 +171,24 @@ gboolean files_write(const char *path, const void *bytes, size_t size, GError **
     unlink(path);
     g_auto(Descriptor) fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
     return (fd >= 0 && files_write_all(fd, bytes, size)) || fault_errno(error, "write", path);
+}
+
+gboolean files_save(const char *path, const GString *content, SaveMode mode, GError **error)
+{
+    g_autoptr(GBytes) old = files_map(path, NULL);
+    if (old && content->len > 0 && g_bytes_get_size(old) == content->len &&
+        memcmp(g_bytes_get_data(old, NULL), content->str, content->len) == 0)
+        return TRUE;
+    if (!files_make_parents(path, error))
+        return FALSE;
+    g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);
+    g_auto(Descriptor) fd = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0666);
+    if (fd >= 0 && files_write_all(fd, content->str, content->len) &&
+        (mode == SAVE_QUICKLY || fsync(fd) == 0) && rename(partial, path) == 0)
+        return TRUE;
+    fault_errno(error, "write", path);
+    unlink(partial);
+    return FALSE;
 }
 
 gboolean files_same_content(const char *a, const char *b)

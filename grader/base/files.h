@@ -42,6 +42,10 @@ gboolean files_copy_tree(const char *from, const char *to, FilesMode mode, GErro
 
 /* Makes the file and its folders anew. Not atomic: for scratch files. */
 gboolean files_write(const char *path, const void *bytes, size_t size, GError **error);
+/* Replaces the file at once, unless it holds just this already. What can be made again cheaply
+ * need not be durable. */
+typedef enum { SAVE_QUICKLY, SAVE_DURABLY } SaveMode;
+gboolean files_save(const char *path, const GString *content, SaveMode mode, GError **error);
 gboolean files_write_all(int fd, const void *bytes, size_t size);
 gboolean files_same_content(const char *a, const char *b);
 

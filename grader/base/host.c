@@ -60,11 +60,16 @@ static double quota_of(const char *controller, QuotaReader *read_quota)
     return quota;
 }
 
-static double number_in(const char *file, const char *pattern)
+static char *capture_in(const char *file, const char *pattern)
 {
     g_autofree char *content = read_setting("/proc", file);
     g_autoptr(GBytes) text = g_bytes_new_static(content, strlen(content));
-    g_autofree char *number = text_capture(text, pattern);
+    return text_capture(text, pattern);
+}
+
+static double number_in(const char *file, const char *pattern)
+{
+    g_autofree char *number = capture_in(file, pattern);
     return number ? g_ascii_strtod(number, NULL) : 0;
 }
 
@@ -128,13 +133,17 @@ gboolean host_pick_cores(unsigned count, cpu_set_t *cpus, GError **error)
     return TRUE;
 }
 
+char *host_cpu_flags(void)
+{
+    g_autofree char *flags = capture_in("cpuinfo", "^(?:flags|Features)\\s*: (.*)$");
+    return g_strdup_printf(" %s ", flags ? flags : "");
+}
+
 json_t *host_describe(void)
 {
     struct utsname system;
     uname(&system);
-    g_autofree char *cpuinfo = read_setting("/proc", "cpuinfo");
-    g_autoptr(GBytes) text = g_bytes_new_static(cpuinfo, strlen(cpuinfo));
-    g_autofree char *model = text_capture(text, "^model name\\s*: (.*)$");
+    g_autofree char *model = capture_in("cpuinfo", "^model name\\s*: (.*)$");
     g_autofree char *distribution = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
     return json_pack("{so so si so* so}", "architecture", json_text(system.machine), "cpu",
                      json_text(model ? model : "unknown CPU"), "cores", (int)host_cores(), "system",

@@ -17,6 +17,9 @@ guint64 host_free_memory(void);
 /* Picks `count` allowed cores, on separate physical cores where there are enough. */
 gboolean host_pick_cores(unsigned count, cpu_set_t *cpus, GError **error);
 
+/* The names of the CPU's features, each between spaces. The caller frees it. */
+char *host_cpu_flags(void);
+
 /* The `host` object of a result; the caller owns it. */
 json_t *host_describe(void);
 

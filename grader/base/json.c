@@ -72,3 +72,21 @@ void json_append_pretty(GString *out, const json_t *value)
     json_dump_callback(value, append_chunk, out, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
     g_string_append_c(out, '\n');
 }
+
+gboolean json_save(const char *path, const json_t *value, SaveMode mode, GError **error)
+{
+    g_autoptr(GString) text = g_string_new("");
+    json_append_pretty(text, value);
+    return files_save(path, text, mode, error);
+}
+
+json_t *json_from_path(const char *path)
+{
+    g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
+    return json_string(escaped);
+}
+
+char *json_to_path(const json_t *value)
+{
+    return g_uri_unescape_string(json_as_text(value), NULL);
+}

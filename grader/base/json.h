@@ -1,7 +1,8 @@
 /* Short forms over jansson. A getter returns "", 0 or FALSE for what is absent or mistyped. */
 #pragma once
 
-#include <glib.h>
+#include "grader/base/files.h"
+
 #include <jansson.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
@@ -25,3 +26,10 @@ gboolean json_is(const json_t *object, const char *key, const char *text);
 
 /* Appends `value` and a newline, indented for people. */
 void json_append_pretty(GString *out, const json_t *value);
+
+/* As files_save. */
+gboolean json_save(const char *path, const json_t *value, SaveMode mode, GError **error);
+
+/* Paths need not be UTF-8, which JSON must be. The caller frees the decoded one. */
+json_t *json_from_path(const char *path);
+char *json_to_path(const json_t *value);

@@ -143,5 +143,24 @@ gboolean text_next_line(LineReader *reader, Span *line)
 
 gboolean text_starts_with(GBytes *content, const char *start)
 {
-    return g_bytes_get_size(content) >= strlen(start) && memcmp(g_bytes_get_data(content, NULL), start, strlen(start)) == 0;
+    return g_bytes_get_size(content) >= strlen(start) &&
+           memcmp(g_bytes_get_data(content, NULL), start, strlen(start)) == 0;
+}
+
+gboolean text_parse_time(const char *text, gint64 *seconds)
+{
+    g_autoptr(GRegex) parts =
+        g_regex_new("^ *(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d:\\d\\d)(:\\d\\d(?:\\.\\d+)?)? "
+                    "?(Z|[-+][\\d:]+)?)? *$",
+                    G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) found = g_regex_split(parts, text, 0);
+    const char *fields[] = {NULL, "00:00", ":00", ""};
+    for (guint i = 1; i < g_strv_length(found) && i <= G_N_ELEMENTS(fields); i++)
+        fields[i - 1] = *found[i] ? found[i] : fields[i - 1];
+    g_autofree char *whole =
+        g_strconcat(fields[0] ? fields[0] : "", "T", fields[1], fields[2], fields[3], NULL);
+    g_autoptr(GTimeZone) local = g_time_zone_new_local();
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, local);
+    *seconds = time ? g_date_time_to_unix(time) : 0;
+    return time != NULL;
 }

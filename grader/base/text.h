@@ -39,3 +39,6 @@ LineReader text_lines(GBytes *text);
 gboolean text_next_line(LineReader *reader, Span *line);
 
 gboolean text_starts_with(GBytes *content, const char *start);
+
+/* Unix seconds from ISO 8601, also as 2024-03-01 or 2024-03-01 23:59, which are local times. */
+gboolean text_parse_time(const char *text, gint64 *seconds);

@@ -15,6 +15,19 @@ const BuildSystem *build_system_of(const BuildSpec *spec)
     return (const BuildSystem *)spec->system.schema;
 }
 
+const RustToolchain *workshop_rust(Workshop *workshop, GError **error)
+{
+    if (!workshop->rust &&
+        !(workshop->rust = rust_find(workshop->jail, workshop->rust_version, error)))
+        return NULL;
+    if (workshop->any_rust_will_do || rust_is_version(workshop->rust, workshop->rust_version))
+        return workshop->rust;
+    fault(error, FAULT_HOST, "The lab needs Rust %s, and this host has %s", workshop->rust_version,
+          workshop->rust->version);
+    fault_hint(error, "Install it with: rustup toolchain install %s", workshop->rust_version);
+    return NULL;
+}
+
 char *build_other_origin(const BuildSpec *spec, const char *path)
 {
     const BuildSystem *system = build_system_of(spec);
@@ -64,7 +77,8 @@ gboolean build_explain(const Build *build, const Job *step, GError **error)
                                       "Error|^make.*\\*\\*\\*|^ninja: error";
     /* ninja prints the compiler's messages on standard output. */
     gboolean on_stdout = g_bytes_get_size(step->err) == 0;
-    g_autofree char *excerpt = text_excerpt(on_stdout ? step->out : step->err, first_error, QUOTED_LINES);
+    g_autofree char *excerpt =
+        text_excerpt(on_stdout ? step->out : step->err, first_error, QUOTED_LINES);
     fault(error, FAULT_STUDENT, "The %s build failed\n%s", build->spec->name, excerpt);
     return fault_hint(error,
                       "Fix this first error, and check that a fresh copy of your work builds.");
@@ -116,8 +130,7 @@ static void level_times(const char *tree)
     tree_walk(AT_FDCWD, tree, set_time, (struct timespec[]){past, past});
 }
 
-static gboolean prepare(Build *build, const char *tree, BuildMode mode, json_t *notes,
-                        GError **error)
+static gboolean prepare(Build *build, const char *tree, BuildMode mode, GError **error)
 {
     build->cell = cell_new(build->workshop->jail, error);
     if (!build->cell)
@@ -125,7 +138,7 @@ static gboolean prepare(Build *build, const char *tree, BuildMode mode, json_t *
     build->folder = g_build_filename(build->cell->path, "build", NULL);
     g_autofree char *copy = g_build_filename(build->folder, "lab", NULL);
     build->project = g_canonicalize_filename(build->spec->dir, copy);
-    if (!overlay_tree(build->spec, tree, build->workshop->starter, copy, notes, error))
+    if (!overlay_tree(build->spec, tree, build->workshop->starter, copy, error))
         return FALSE;
     if (mode == BUILD_BLANK_SOURCES &&
         !build_system_of(build->spec)->blank_sources(build->project, error))
@@ -162,13 +175,12 @@ char *build_shorten_paths(const Build *build, const char *text)
     return g_string_free(message, FALSE);
 }
 
-Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, BuildMode mode,
-                  json_t *notes)
+Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, BuildMode mode)
 {
     Build *build = g_new(Build, 1);
     *build = (Build){.spec = spec, .workshop = workshop, .seconds_left = spec->limits.seconds};
     GError **error = &build->failure;
-    if (prepare(build, tree, mode, notes, error) &&
+    if (prepare(build, tree, mode, error) &&
         build_system_of(spec)->run(build, spec->system.settings, error) &&
         cell_seal(build->cell, build->folder, error) && accept_artifact(build, error))
         return build;
@@ -184,6 +196,7 @@ void build_free(Build *build)
     g_clear_pointer(&build->cell, cell_free);
     g_clear_error(&build->failure);
     g_free(build->folder);
+    g_free(build->built_in);
     g_free(build->project);
     g_free(build->artifact);
     g_free(build->optimisation);

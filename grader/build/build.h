@@ -7,22 +7,26 @@
 
 typedef struct {
     Jail *jail;
-    const Rubric *rubric;
+    const char *rust_version; /* may be NULL */
+    gboolean any_rust_will_do;
     const char *starter; /* a clean tree, the source of protected files */
     RustToolchain *rust; /* found on first use */
 } Workshop;
+
+const RustToolchain *workshop_rust(Workshop *workshop, GError **error);
 
 typedef struct {
     const BuildSpec *spec;
     Workshop *workshop;
     Cell *cell;
     char *folder;       /* all that the build may write; sealed when it is over */
+    char *built_in;     /* where that folder was at the time, if the build comes from a store */
     char *project;      /* the build's `dir`, in its copy of the tree */
     char *artifact;     /* set by the build system; NULL after a failure */
     char *optimisation; /* the level that the build system saw, such as "0"; NULL if it saw none */
     char *debug_flags;  /* what it saw about debug information, for messages; may be NULL */
     char *main_source;  /* relative to the project; may be NULL */
-    char *target; /* the name that the build system knows the artifact by; may be NULL */
+    char *target;       /* the name that the build system knows the artifact by; may be NULL */
     double seconds_left;
     GError *failure;
 } Build;
@@ -41,7 +45,8 @@ typedef struct {
     char *(*debug_fix)(const void *settings);
     /* Globs for the files that say how to build, as opposed to what. */
     Words settings_files;
-    /* The rest may be NULL. */
+    /* The rest may be NULL. What tells its compiler from another, beyond the C tools. */
+    const char *(*toolchain)(Workshop *workshop);
     gboolean (*owns_unit)(const Build *build, const DebugUnit *unit);
     /* Replaces the sources by ones that compile, so that the build's settings can be judged. */
     gboolean (*blank_sources)(const char *project, GError **error);
@@ -61,9 +66,8 @@ char *build_other_origin(const BuildSpec *spec, const char *path);
 
 typedef enum { BUILD_AS_IS, BUILD_BLANK_SOURCES } BuildMode;
 
-/* Always returns a build: see its `failure`. `notes` may be NULL. */
-Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, BuildMode mode,
-                  json_t *notes);
+/* Always returns a build: see its `failure`. */
+Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, BuildMode mode);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 

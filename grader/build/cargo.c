@@ -33,7 +33,8 @@ static GStrv cargo_command(const Build *build, const CargoSettings *settings, GE
     g_autofree char *target = g_build_filename(build->folder, "target", NULL);
     g_strv_builder_add_many(command, build->workshop->rust->cargo, "build", "--offline",
                             "--verbose", "--color=never", "--message-format=json", "--target-dir",
-                            target, "--profile", settings->profile, settings->bin ? "--bin" : "--bins", settings->bin, NULL);
+                            target, "--profile", settings->profile,
+                            settings->bin ? "--bin" : "--bins", settings->bin, NULL);
     for (Words feature = settings->features; feature && *feature; feature++)
         g_strv_builder_add_many(command, "--features", *feature, NULL);
     if (settings->vendor &&
@@ -42,13 +43,33 @@ static GStrv cargo_command(const Build *build, const CargoSettings *settings, GE
     return g_strv_builder_end(command);
 }
 
+static gboolean sets_workspace_wrapper(const char *project)
+{
+    g_autoptr(GPtrArray) configs =
+        lookup_matches(project, (const char *const[]){".cargo/config*", NULL});
+    for (guint i = 0; i < configs->len; i++) {
+        g_auto(Descriptor) fd = files_open_beneath(project, configs->pdata[i]);
+        g_autoptr(GBytes) text = fd >= 0 ? files_map_descriptor(fd, NULL) : NULL;
+        g_autofree char *found = text ? text_capture(text, "(workspace-wrapper)") : NULL;
+        if (found)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static Job *run_cargo(Build *build, Words command, GError **error)
 {
     /* cargo's search for a workspace stops at its home, so no Cargo.toml above can interfere. */
     g_autofree char *home = g_strconcat("CARGO_HOME=", build->folder, NULL);
     g_autofree char *rustc = g_strconcat("RUSTC=", build->workshop->rust->rustc, NULL);
+    /* Even when empty, the last changes symbols' hashes, and with them the code's layout: the
+     * rebuild would no longer fit a student's profile. */
     const char *const environment[] = {
-        home, rustc, "RUSTC_WRAPPER=", "RUSTC_WORKSPACE_WRAPPER=", "CARGO_TERM_PROGRESS_WHEN=never",
+        home,
+        rustc,
+        "RUSTC_WRAPPER=",
+        "CARGO_TERM_PROGRESS_WHEN=never",
+        sets_workspace_wrapper(build->project) ? "RUSTC_WORKSPACE_WRAPPER=" : NULL,
         NULL};
     return build_step(build, command, environment, error);
 }
@@ -65,8 +86,7 @@ static gboolean drop_lock_file(const Build *build, const Job *step)
 static gboolean run(Build *build, const void *data, GError **error)
 {
     const CargoSettings *settings = data;
-    Workshop *workshop = build->workshop;
-    if (!workshop->rust && !(workshop->rust = rust_find(workshop->jail, error)))
+    if (!workshop_rust(build->workshop, error))
         return FALSE;
     g_autoptr(GPtrArray) manifest =
         lookup_required(build->project, (const char *const[]){"Cargo.toml", NULL}, error);
@@ -80,6 +100,12 @@ static gboolean run(Build *build, const void *data, GError **error)
         return FALSE;
     return (job_succeeded(step) && cargo_log_read(build, settings->bin, step)) ||
            cargo_log_explain(build, settings->profile, step, error);
+}
+
+static const char *toolchain(Workshop *workshop)
+{
+    const RustToolchain *rust = workshop_rust(workshop, NULL);
+    return rust ? rust->version : "none";
 }
 
 static char *program_name(const void *settings)
@@ -141,7 +167,8 @@ static char *other_origin(const void *data, const char *path)
 
 static char *suggest(const Build *build, gboolean profiling)
 {
-    return g_strdup_printf("{profile: %s, bin: \"%s\"}", profiling ? "profiling" : "release", build->target);
+    return g_strdup_printf("{profile: %s, bin: \"%s\"}", profiling ? "profiling" : "release",
+                           build->target);
 }
 
 const BuildSystem cargo_system = {
@@ -164,6 +191,7 @@ const BuildSystem cargo_system = {
     .debug_fix = debug_fix,
     .settings_files =
         (const char *const[]){"**/Cargo.toml", "**/Cargo.lock", "**/.cargo/config*", NULL},
+    .toolchain = toolchain,
     .owns_unit = owns_unit,
     .blank_sources = blank_sources,
     .other_origin = other_origin,

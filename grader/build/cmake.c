@@ -32,15 +32,18 @@ static gboolean read_sources(Rubric *rubric, const Node *node, void *target, GEr
 
 static gboolean is_built_in(const char *build_type)
 {
-    return g_regex_match_simple("^(Debug|Release|RelWithDebInfo|MinSizeRel)$", build_type, G_REGEX_CASELESS, 0);
+    return g_regex_match_simple("^(Debug|Release|RelWithDebInfo|MinSizeRel)$", build_type,
+                                G_REGEX_CASELESS, 0);
 }
 
 /* A student may give a build type of the lab's own as a preset of that name. */
 static char *choose_preset(Build *build, const CmakeSettings *settings)
 {
-    if (settings->preset || is_built_in(settings->build_type) || !files_is_beneath(build->project, "CMakePresets.json"))
+    if (settings->preset || is_built_in(settings->build_type) ||
+        !files_is_beneath(build->project, "CMakePresets.json"))
         return g_strdup(settings->preset);
-    g_autoptr(Job) listing = build_step(build, (const char *const[]){"cmake", "--list-presets", NULL}, NULL, NULL);
+    g_autoptr(Job) listing =
+        build_step(build, (const char *const[]){"cmake", "--list-presets", NULL}, NULL, NULL);
     g_autofree char *name = g_regex_escape_string(settings->build_type, -1);
     g_autofree char *pattern = g_strdup_printf("(?i)^ *\"(%s)\"", name);
     return listing ? text_capture(listing->out, pattern) : NULL;
@@ -53,22 +56,26 @@ static gboolean add_sources(GStrvBuilder *command, Jail *jail, Words sources, GE
         g_autofree char *view = jail_expose(jail, parts[1], (const char *const[]){"", NULL}, error);
         if (!view)
             return FALSE;
-        g_autofree char *define = g_strdup_printf("-DFETCHCONTENT_SOURCE_DIR_%s=%s", parts[0], view);
+        g_autofree char *define =
+            g_strdup_printf("-DFETCHCONTENT_SOURCE_DIR_%s=%s", parts[0], view);
         g_strv_builder_add(command, define);
     }
     return TRUE;
 }
 
-static gboolean configure(Build *build, const CmakeSettings *settings, const char *binary_folder, GError **error)
+static gboolean configure(Build *build, const CmakeSettings *settings, const char *binary_folder,
+                          GError **error)
 {
     g_autofree char *query = g_build_filename(binary_folder, CMAKE_QUERY, NULL);
     if (!files_write(query, "", 0, error) || !cell_hand_over(build->cell, binary_folder, error))
         return FALSE;
     g_autofree char *preset = choose_preset(build, settings);
-    g_autofree char *choice = preset ? g_strconcat("--preset=", preset, NULL) : g_strconcat("-DCMAKE_BUILD_TYPE=", settings->build_type, NULL);
+    g_autofree char *choice = preset
+                                  ? g_strconcat("--preset=", preset, NULL)
+                                  : g_strconcat("-DCMAKE_BUILD_TYPE=", settings->build_type, NULL);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, "cmake", choice, "-S", ".", "-B", binary_folder, "-Wno-dev", "--no-warn-unused-cli",
-                            "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON", NULL);
+    g_strv_builder_add_many(command, "cmake", choice, "-S", ".", "-B", binary_folder, "-Wno-dev",
+                            "--no-warn-unused-cli", "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON", NULL);
     for (Words define = settings->defines; define && *define; define++)
         g_strv_builder_add_many(command, "-D", *define, NULL);
     if (!add_sources(command, build->workshop->jail, settings->sources, error))
@@ -82,15 +89,21 @@ static gboolean run(Build *build, const void *data, GError **error)
     const CmakeSettings *settings = data;
     g_autofree char *binary_folder = g_build_filename(build->folder, BINARY_FOLDER, NULL);
     g_autofree char *cores = g_strdup_printf("%u", host_cores());
-    g_autoptr(GPtrArray) lists = lookup_required(build->project, (const char *const[]){"CMakeLists.txt", NULL}, error);
-    if (!lists || !build_require_programs(build, (const char *const[]){"make", "cc", NULL}, error) ||
+    g_autoptr(GPtrArray) lists =
+        lookup_required(build->project, (const char *const[]){"CMakeLists.txt", NULL}, error);
+    if (!lists ||
+        !build_require_programs(build, (const char *const[]){"make", "cc", NULL}, error) ||
         !configure(build, settings, binary_folder, error))
         return FALSE;
     if (!cmake_reply_read(build, BINARY_FOLDER, settings->target)) {
-        fault(error, FAULT_STUDENT, "CMakeLists.txt has no target %s", settings->target ? settings->target : "that is a program");
+        fault(error, FAULT_STUDENT, "CMakeLists.txt has no target %s",
+              settings->target ? settings->target : "that is a program");
         return fault_hint(error, "Give add_executable or add_library exactly that name.");
     }
-    return build_require_step(build, (const char *const[]){"cmake", "--build", binary_folder, "--parallel", cores, "--target", build->target, NULL}, error);
+    return build_require_step(build,
+                              (const char *const[]){"cmake", "--build", binary_folder, "--parallel",
+                                                    cores, "--target", build->target, NULL},
+                              error);
 }
 
 static char *program_name(const void *settings)
@@ -102,11 +115,15 @@ static char *debug_fix(const void *data)
 {
     const CmakeSettings *settings = data;
     if (settings->preset)
-        return g_strdup_printf("In CMakePresets.json, give the preset \"%s\" these variables, and do not strip the program:\n"
-                               "\"cacheVariables\": {\"CMAKE_BUILD_TYPE\": \"RelWithDebInfo\"}", settings->preset);
+        return g_strdup_printf("In CMakePresets.json, give the preset \"%s\" these variables, and "
+                               "do not strip the program:\n"
+                               "\"cacheVariables\": {\"CMAKE_BUILD_TYPE\": \"RelWithDebInfo\"}",
+                               settings->preset);
     g_autofree char *type = g_ascii_strup(settings->build_type, -1);
-    return g_strdup_printf("Put these lines in CMakeLists.txt, after project(), and remove any -O0, -g0 or -s:\n"
-                           "set(CMAKE_C_FLAGS_%s \"-O2 -g\")\nset(CMAKE_CXX_FLAGS_%s \"-O2 -g\")", type, type);
+    return g_strdup_printf(
+        "Put these lines in CMakeLists.txt, after project(), and remove any -O0, -g0 or -s:\n"
+        "set(CMAKE_C_FLAGS_%s \"-O2 -g\")\nset(CMAKE_CXX_FLAGS_%s \"-O2 -g\")",
+        type, type);
 }
 
 /* Folder names are the student's choice, so only one that is named for another type tells. */
@@ -114,33 +131,40 @@ static char *other_origin(const void *data, const char *path)
 {
     const CmakeSettings *settings = data;
     g_autoptr(GBytes) text = g_bytes_new_static(path, strlen(path));
-    g_autofree char *type = text_capture(text, "(?i)/(?:cmake-)?(?:build[-_/])?(debug|release)/[^/]+$");
-    return type && !settings->preset && g_ascii_strcasecmp(type, settings->build_type) != 0 ? g_steal_pointer(&type) : NULL;
+    g_autofree char *type =
+        text_capture(text, "(?i)/(?:cmake-)?(?:build[-_/])?(debug|release)/[^/]+$");
+    return type && !settings->preset && g_ascii_strcasecmp(type, settings->build_type) != 0
+               ? g_steal_pointer(&type)
+               : NULL;
 }
 
 static char *suggest(const Build *build, gboolean profiling)
 {
-    return g_strdup_printf("{build_type: %s, target: \"%s\"}", profiling ? "Profiling" : "Release", build->target);
+    return g_strdup_printf("{build_type: %s, target: \"%s\"}", profiling ? "Profiling" : "Release",
+                           build->target);
 }
 
 const BuildSystem cmake_system = {
-    .schema = {
-        .key = "cmake",
-        .fields = (const Field[]){
-            FIELD(CmakeSettings, build_type, read_text, OPTIONAL),
-            FIELD(CmakeSettings, preset, read_text, OPTIONAL),
-            FIELD(CmakeSettings, target, read_text, REQUIRED),
-            FIELD(CmakeSettings, defines, read_settings, OPTIONAL),
-            FIELD(CmakeSettings, sources, read_sources, OPTIONAL),
-            {0},
+    .schema =
+        {
+            .key = "cmake",
+            .fields =
+                (const Field[]){
+                    FIELD(CmakeSettings, build_type, read_text, OPTIONAL),
+                    FIELD(CmakeSettings, preset, read_text, OPTIONAL),
+                    FIELD(CmakeSettings, target, read_text, REQUIRED),
+                    FIELD(CmakeSettings, defines, read_settings, OPTIONAL),
+                    FIELD(CmakeSettings, sources, read_sources, OPTIONAL),
+                    {0},
+                },
+            .size = sizeof(CmakeSettings),
+            .defaults = &(const CmakeSettings){.build_type = "Release"},
         },
-        .size = sizeof(CmakeSettings),
-        .defaults = &(const CmakeSettings){.build_type = "Release"},
-    },
     .run = run,
     .program_name = program_name,
     .debug_fix = debug_fix,
-    .settings_files = (const char *const[]){"**/CMakeLists.txt", "**/CMakePresets.json", "**/*.cmake", NULL},
+    .settings_files =
+        (const char *const[]){"**/CMakeLists.txt", "**/CMakePresets.json", "**/*.cmake", NULL},
     .other_origin = other_origin,
     .marker = "CMakeLists.txt",
     .suggest = suggest,

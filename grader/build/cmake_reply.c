@@ -10,7 +10,9 @@ static json_t *read_reply(const Build *build, const char *replies, const char *n
     g_auto(Descriptor) fd = files_open_beneath(build->folder, relative);
     g_autoptr(GBytes) bytes = fd >= 0 ? files_map_descriptor(fd, NULL) : NULL;
     gsize size = bytes ? g_bytes_get_size(bytes) : 0;
-    return size > 0 && size < LARGEST_REPLY ? json_loadb(g_bytes_get_data(bytes, NULL), size, 0, NULL) : NULL;
+    return size > 0 && size < LARGEST_REPLY
+               ? json_loadb(g_bytes_get_data(bytes, NULL), size, 0, NULL)
+               : NULL;
 }
 
 static json_t *read_model(const Build *build, const char *replies)
@@ -27,7 +29,9 @@ static json_t *read_model(const Build *build, const char *replies)
 static void read_flags(Build *build, const json_t *target)
 {
     g_autoptr(GString) flags = g_string_new("");
-    JSON_EACH (fragment, json_object_get(json_array_get(json_object_get(target, "compileGroups"), 0), "compileCommandFragments"))
+    JSON_EACH (fragment,
+               json_object_get(json_array_get(json_object_get(target, "compileGroups"), 0),
+                               "compileCommandFragments"))
         g_string_append_printf(flags, " %s", json_get_text(fragment, "fragment"));
     build->optimisation = build_level_in_flags(flags->str);
     build->debug_flags = g_strdup(*g_strstrip(flags->str) ? flags->str : "no flags at all");
@@ -37,11 +41,13 @@ gboolean cmake_reply_read(Build *build, const char *binary_folder, const char *t
 {
     g_autofree char *replies = g_build_filename(binary_folder, ".cmake/api/v1/reply", NULL);
     g_autoptr(json_t) model = read_model(build, replies);
-    JSON_EACH (entry, json_object_get(json_array_get(json_object_get(model, "configurations"), 0), "targets")) {
+    JSON_EACH (entry, json_object_get(json_array_get(json_object_get(model, "configurations"), 0),
+                                      "targets")) {
         if (entry_index >= MOST_TARGETS || (target && !json_is(entry, "name", target)))
             continue;
         g_autoptr(json_t) details = read_reply(build, replies, json_get_text(entry, "jsonFile"));
-        const char *path = json_get_text(json_array_get(json_object_get(details, "artifacts"), 0), "path");
+        const char *path =
+            json_get_text(json_array_get(json_object_get(details, "artifacts"), 0), "path");
         if (!*path || (!target && !json_is(details, "type", "EXECUTABLE")))
             continue;
         g_autofree char *base = g_build_filename(build->folder, binary_folder, NULL);

@@ -7,5 +7,6 @@
 #define CMAKE_QUERY ".cmake/api/v1/query/codemodel-v2"
 
 /* Sets the build's artifact, target and flags from the reply in `binary_folder`, a path below the
- * build's folder. A NULL `target` takes the first program. Returns FALSE if there is no such one. */
+ * build's folder. A NULL `target` takes the first program. Returns FALSE if there is no such one.
+ */
 gboolean cmake_reply_read(Build *build, const char *binary_folder, const char *target);

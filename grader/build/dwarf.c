@@ -55,10 +55,12 @@ static json_t *describe_unit(Dwarf_Die *unit)
                      json_text(level));
 }
 
-json_t *dwarf_units_task(const json_t *request G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+static json_t *read_units(size_t file)
 {
-    g_autofree char *path = worker_file(0);
+    g_autofree char *path = worker_file(file);
     g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
     g_autoptr(Dwarf) dwarf = dwarf_begin(fd, DWARF_C_READ);
     json_t *units = json_array();
     Dwarf_CU *unit = NULL;
@@ -66,5 +68,16 @@ json_t *dwarf_units_task(const json_t *request G_GNUC_UNUSED, GError **error G_G
     while (dwarf && json_array_size(units) < MOST_UNITS &&
            dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
         json_array_append_new(units, describe_unit(&die));
-    return json_pack("{so}", "units", units);
+    return units;
+}
+
+json_t *dwarf_units_task(const json_t *request G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    json_t *split = json_array();
+    json_t *more = NULL;
+    for (size_t file = 1; (more = read_units(file)); file++) {
+        json_array_extend(split, more);
+        json_decref(more);
+    }
+    return json_pack("{so* so}", "units", read_units(0), "split", split);
 }

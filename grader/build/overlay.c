@@ -32,33 +32,36 @@ static gboolean take_files(Words globs, const char *student, const char *project
     return files && overlay_files(student, project, files, error);
 }
 
-static gboolean protect_file(const char *staff, const char *project, const char *file,
-                             json_t *notes, GError **error)
+static GPtrArray *protected_files(const BuildSpec *spec, const char *staff)
 {
-    g_autofree char *original = g_build_filename(staff, file, NULL);
-    g_autofree char *handed_in = g_build_filename(project, file, NULL);
-    if (notes && !files_same_content(original, handed_in))
-        json_append_printf(
-            notes, "Built with the starter's %s, as this lab always is; yours differs", file);
-    return copy_one(staff, project, file, error);
+    GPtrArray *files = spec->protect ? files_list(staff) : g_ptr_array_new();
+    for (guint i = files->len; i-- > 0;) {
+        gboolean named = FALSE;
+        for (Words path = spec->protect; *path && !named; path++)
+            named = strcmp(*path, ".") == 0 || files_relative_to(*path, files->pdata[i]);
+        if (!named)
+            g_ptr_array_remove_index(files, i);
+    }
+    return files;
 }
 
-static gboolean protect_files(Words paths, const char *staff, const char *project, json_t *notes,
-                              GError **error)
+void overlay_note_differences(const BuildSpec *spec, const char *tree, const char *starter,
+                              json_t *notes)
 {
-    g_autoptr(GPtrArray) files = files_list(staff);
+    g_autofree char *staff = g_canonicalize_filename(spec->dir, starter);
+    g_autoptr(GPtrArray) files = protected_files(spec, staff);
     for (guint i = 0; i < files->len; i++) {
-        gboolean guarded = FALSE;
-        for (Words path = paths; *path && !guarded; path++)
-            guarded = strcmp(*path, ".") == 0 || files_relative_to(*path, files->pdata[i]);
-        if (guarded && !protect_file(staff, project, files->pdata[i], notes, error))
-            return FALSE;
+        g_autofree char *original = g_build_filename(staff, files->pdata[i], NULL);
+        g_autofree char *handed_in = g_build_filename(tree, spec->dir, files->pdata[i], NULL);
+        if (!files_same_content(original, handed_in))
+            json_append_printf(notes,
+                               "Built with the starter's %s, as this lab always is; yours differs",
+                               (char *)files->pdata[i]);
     }
-    return TRUE;
 }
 
 gboolean overlay_tree(const BuildSpec *spec, const char *tree, const char *starter,
-                      const char *copy, json_t *notes, GError **error)
+                      const char *copy, GError **error)
 {
     g_autofree char *student = g_canonicalize_filename(spec->dir, tree);
     g_autofree char *staff = g_canonicalize_filename(spec->dir, starter);
@@ -68,7 +71,8 @@ gboolean overlay_tree(const BuildSpec *spec, const char *tree, const char *start
         return fault_hint(error,
                           "Keep the starter's folders as they are, and hand in all of them.");
     }
+    g_autoptr(GPtrArray) guarded = protected_files(spec, staff);
     return files_copy_tree(spec->take ? starter : tree, copy, FILES_COPY, error) &&
            (!spec->take || take_files(spec->take, student, project, error)) &&
-           (!spec->protect || protect_files(spec->protect, staff, project, notes, error));
+           overlay_files(staff, project, guarded, error);
 }

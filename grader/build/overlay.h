@@ -6,7 +6,11 @@
 
 /* Writes to `copy` the tree that `spec` builds, after its `take` and `protect`. */
 gboolean overlay_tree(const BuildSpec *spec, const char *tree, const char *starter,
-                      const char *copy, json_t *notes, GError **error);
+                      const char *copy, GError **error);
+
+/* Appends a note for each protected file that the student changed. */
+void overlay_note_differences(const BuildSpec *spec, const char *tree, const char *starter,
+                              json_t *notes);
 
 /* Copies `files`, which are relative paths, over whatever `to` has in their place. */
 gboolean overlay_files(const char *from, const char *to, const GPtrArray *files, GError **error);

@@ -8,9 +8,11 @@
 typedef struct {
     char *cargo;
     char *rustc;
-    char *version; /* cargo's, such as 1.80.1 */
+    char *version; /* cargo's, such as 1.80.1, which is rustc's too outside Debian 12 */
 } RustToolchain;
 
-RustToolchain *rust_find(Jail *jail, GError **error);
+/* Takes the `wanted` version, which may be NULL, if rustup has it; else the default one. */
+RustToolchain *rust_find(Jail *jail, const char *wanted, GError **error);
+gboolean rust_is_version(const RustToolchain *rust, const char *wanted);
 void rust_free(RustToolchain *rust);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RustToolchain, rust_free)

@@ -17,6 +17,15 @@ typedef struct {
     json_t *(*measure)(Project *submission, const void *settings, GError **error);
     /* Starts from an empty verdict. */
     void (*score)(const void *settings, const json_t *evidence, Verdict *verdict);
+    gboolean ignores_output; /* of the workloads that it runs */
+    /* The rest may be NULL. Globs for the files that it reads, which no build depends on. */
+    Words (*reads)(const void *settings);
+    /* The counts of cores that it runs its workload on, as unsigned, if not the workload's own. */
+    const GArray *(*core_counts)(const void *settings);
+    /* Whether evidence that was measured for other scoring settings leaves the score open. */
+    gboolean (*wants_more)(const void *settings, const json_t *evidence);
+    /* Does ahead of time what it needs beyond its workloads' inputs and expected outputs. */
+    gboolean (*prepare)(Lab *lab, const void *settings, GError **error);
 } CheckKind;
 
 extern const Schema *const check_kinds[];

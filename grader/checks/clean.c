@@ -26,12 +26,16 @@ static const struct {
     const char *finding;
     const char *first_line;
 } tools[] = {
-    [ASAN] = {"AddressSanitizer", "-fsanitize=address", "__asan_init", SANITIZER_FINDING, SANITIZER_FINDING},
-    [UBSAN] = {"UndefinedBehaviorSanitizer", "-fsanitize=undefined", "ubsan", SANITIZER_FINDING, SANITIZER_FINDING},
-    [VALGRIND] = {"valgrind", NULL, NULL, "(ERROR SUMMARY: [1-9]|Process terminating)", "^==\\d+== \\S.*\\n==\\d+== +at 0x"},
+    [ASAN] = {"AddressSanitizer", "-fsanitize=address", "__asan_init", SANITIZER_FINDING,
+              SANITIZER_FINDING},
+    [UBSAN] = {"UndefinedBehaviorSanitizer", "-fsanitize=undefined", "ubsan", SANITIZER_FINDING,
+               SANITIZER_FINDING},
+    [VALGRIND] = {"valgrind", NULL, NULL, "(ERROR SUMMARY: [1-9]|Process terminating)",
+                  "^==\\d+== \\S.*\\n==\\d+== +at 0x"},
 };
 
-static gboolean read_tool(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target, GError **error)
+static gboolean read_tool(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target,
+                          GError **error)
 {
     return read_choice(node, tool_keys, target, error);
 }
@@ -46,21 +50,30 @@ static gboolean check_instrumented(const Build *build, Tool tool, GError **error
 {
     g_autoptr(GBytes) binary = tools[tool].trace ? files_map(build->artifact, NULL) : NULL;
     LineReader all = binary ? text_lines(binary) : (LineReader){0};
-    if (!binary || memmem(all.at, (size_t)(all.end - all.at), tools[tool].trace, strlen(tools[tool].trace)))
+    if (!binary ||
+        memmem(all.at, (size_t)(all.end - all.at), tools[tool].trace, strlen(tools[tool].trace)))
         return TRUE;
-    fault(error, FAULT_STUDENT, "The %s build does not use %s", build->spec->name, tools[tool].name);
+    fault(error, FAULT_STUDENT, "The %s build does not use %s", build->spec->name,
+          tools[tool].name);
     return fault_hint(error, "Compile and link with %s.", tools[tool].flag);
 }
 
 static gboolean report_finding(const Run *run, const Build *build, Tool tool, GError **error)
 {
     g_autofree char *where = run_describe(run);
-    g_autofree char *excerpt = run->assignment.workload->hidden ? g_strdup("") : text_excerpt(run->job->err, tools[tool].first_line, QUOTED_LINES);
+    g_autofree char *excerpt =
+        run->assignment.workload->hidden
+            ? g_strdup("")
+            : text_excerpt(run->job->err, tools[tool].first_line, QUOTED_LINES);
     g_autofree char *shown = build_shorten_paths(build, excerpt);
-    fault(error, FAULT_STUDENT, "%s found a problem, on %s%s%s", tools[tool].name, where, *shown ? "\n" : "", shown);
+    fault(error, FAULT_STUDENT, "%s found a problem, on %s%s%s", tools[tool].name, where,
+          *shown ? "\n" : "", shown);
     if (has_line(run->job->err, "(Unrecognised instruction)"))
-        return fault_hint(error, "valgrind does not know an instruction of this program. Build without -march=native.");
-    return fault_hint(error, "Fix this first finding: the topmost line that names your code is where to look.");
+        return fault_hint(
+            error,
+            "valgrind does not know an instruction of this program. Build without -march=native.");
+    return fault_hint(
+        error, "Fix this first finding: the topmost line that names your code is where to look.");
 }
 
 static gboolean judge_report(const Run *run, const Build *build, Tool tool, GError **error)
@@ -70,10 +83,16 @@ static gboolean judge_report(const Run *run, const Build *build, Tool tool, GErr
         return report_finding(run, build, tool, error);
     if (job->report.end != SANDBOX_EXITED)
         return run_check_end(run, error);
-    if (tool == VALGRIND ? has_line(job->err, "(ERROR SUMMARY: 0 )") : !has_line(job->err, "(Sanitizer has encountered a fatal error|ASan runtime does not come first)"))
+    if (tool == VALGRIND
+            ? has_line(job->err, "(ERROR SUMMARY: 0 )")
+            : !has_line(
+                  job->err,
+                  "(Sanitizer has encountered a fatal error|ASan runtime does not come first)"))
         return TRUE;
     fault(error, FAULT_HOST, "%s gave up before it could report", tools[tool].name);
-    return fault_hint(error, "Run the solution under it on this host. valgrind before 3.20 needs -gdwarf-4 from clang.");
+    return fault_hint(
+        error,
+        "Run the solution under it on this host. valgrind before 3.20 needs -gdwarf-4 from clang.");
 }
 
 static gboolean run_cleanly(Project *project, const void *data, GError **error)
@@ -81,7 +100,8 @@ static gboolean run_cleanly(Project *project, const void *data, GError **error)
     const CleanSettings *settings = data;
     static const char *const memcheck[] = {"valgrind", "--leak-check=full", "--vgdb=no", NULL};
     /* The environment outranks options that a program compiles in. */
-    static const char *const options[] = {"ASAN_OPTIONS=detect_leaks=1:log_path=stderr", "UBSAN_OPTIONS=print_stacktrace=1:log_path=stderr", NULL};
+    static const char *const options[] = {"ASAN_OPTIONS=detect_leaks=1:log_path=stderr",
+                                          "UBSAN_OPTIONS=print_stacktrace=1:log_path=stderr", NULL};
     g_auto(GStrv) environment = words_join(options, settings->workload->env);
     Workload workload = *settings->workload;
     workload.env = (Words)environment;
@@ -89,30 +109,46 @@ static gboolean run_cleanly(Project *project, const void *data, GError **error)
     if (settings->tool == VALGRIND && !workload.under)
         workload.under = memcheck;
     const Build *build = project_build(project, workload.build, error);
-    g_autoptr(Run) run = build && check_instrumented(build, settings->tool, error) ? project_run(project, &workload, error) : NULL;
+    g_autoptr(Run) run = build && check_instrumented(build, settings->tool, error)
+                             ? project_run(project, &workload, error)
+                             : NULL;
     return run && judge_report(run, build, settings->tool, error);
 }
 
 static json_t *measure(Project *submission, const void *settings, GError **error)
 {
-    return run_cleanly(submission, settings, error) || lab_confirm(submission, run_cleanly, settings, error) ? json_object() : NULL;
+    return run_cleanly(submission, settings, error) ||
+                   lab_confirm(submission, run_cleanly, settings, error)
+               ? json_object()
+               : NULL;
 }
 
 static void score(const void *settings, const json_t *evidence G_GNUC_UNUSED, Verdict *verdict)
 {
-    verdict_set(verdict, 1, "%s found nothing", tools[((const CleanSettings *)settings)->tool].name);
+    verdict_set(verdict, 1, "%s found nothing",
+                tools[((const CleanSettings *)settings)->tool].name);
+}
+
+static gboolean prepare(Lab *lab, const void *settings, GError **error)
+{
+    return !lab->solution || run_cleanly(lab->solution, settings, error) ||
+           project_blame(lab->solution, error);
 }
 
 const CheckKind clean_check = {
-    .schema = {
-        .key = "clean",
-        .fields = (const Field[]){
-            FIELD(CleanSettings, workload, read_workload_name, REQUIRED),
-            FIELD(CleanSettings, tool, read_tool, REQUIRED),
-            {0},
+    .schema =
+        {
+            .key = "clean",
+            .fields =
+                (const Field[]){
+                    FIELD(CleanSettings, workload, read_workload_name, REQUIRED),
+                    FIELD(CleanSettings, tool, read_tool, REQUIRED),
+                    {0},
+                },
+            .size = sizeof(CleanSettings),
         },
-        .size = sizeof(CleanSettings),
-    },
     .measure = measure,
     .score = score,
+    .ignores_output = TRUE,
+    .prepare = prepare,
 };

@@ -7,7 +7,8 @@ typedef struct {
 
 static gboolean read_build_names(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    return read_each(rubric, node, read_build_name, target, error) && (**(void ***)target || node_fault(node, error, "name at least one build"));
+    return read_each(rubric, node, read_build_name, target, error) &&
+           (**(void ***)target || node_fault(node, error, "name at least one build"));
 }
 
 static json_t *measure(Project *submission, const void *data, GError **error)
@@ -29,11 +30,13 @@ static void score(const void *data, const json_t *evidence G_GNUC_UNUSED, Verdic
 }
 
 const CheckKind compiles_check = {
-    .schema = {
-        .key = "compiles",
-        .fields = (const Field[]){FIELD(CompilesSettings, build, read_build_names, REQUIRED), {0}},
-        .size = sizeof(CompilesSettings),
-    },
+    .schema =
+        {
+            .key = "compiles",
+            .fields =
+                (const Field[]){FIELD(CompilesSettings, build, read_build_names, REQUIRED), {0}},
+            .size = sizeof(CompilesSettings),
+        },
     .measure = measure,
     .score = score,
 };

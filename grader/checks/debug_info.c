@@ -2,8 +2,11 @@
 #include "grader/base/files.h"
 #include "grader/base/progress.h"
 #include "grader/checks/check.h"
+#include "grader/intake/lookup.h"
 #include "grader/jail/worker.h"
 #include "grader/rubric/sections.h"
+
+enum { MOST_SPLIT_FILES = 32 };
 
 typedef struct {
     const BuildSpec *build;
@@ -17,27 +20,48 @@ static gboolean is_own(const Build *build, const json_t *described)
     if (system->owns_unit)
         return system->owns_unit(build, &unit);
     /* -ffile-prefix-map leaves a relative folder. */
-    return files_relative_to(build->folder, unit.folder) || strcmp(unit.folder, ".") == 0;
+    return files_relative_to(build->built_in ? build->built_in : build->folder, unit.folder) ||
+           strcmp(unit.folder, ".") == 0;
+}
+
+/* One file may be left unoptimised on purpose, as a harness often is. */
+static const char *best_level(const char *level, const json_t *unit)
+{
+    gboolean tells = *json_get_text(unit, "optimisation");
+    return tells && (!level || strcmp(level, "0") == 0) ? json_get_text(unit, "optimisation")
+                                                        : level;
+}
+
+static GStrv files_to_inspect(const Build *build)
+{
+    g_autoptr(GPtrArray) split =
+        lookup_matches(build->folder, (const char *const[]){"**.dwo", NULL});
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    g_strv_builder_add(files, build->artifact);
+    for (guint i = 0; i < MIN(split->len, MOST_SPLIT_FILES); i++) {
+        g_autofree char *path = g_build_filename(build->folder, split->pdata[i], NULL);
+        g_strv_builder_add(files, path);
+    }
+    return g_strv_builder_end(files);
 }
 
 static json_t *inspect(const Build *build, GError **error)
 {
-    WorkerCall call = {.task = "dwarf",
-                       .subject = "The built program",
-                       .files = (const char *const[]){build->artifact, NULL}};
+    g_auto(GStrv) files = files_to_inspect(build);
+    WorkerCall call = {.task = "dwarf", .subject = "The built program", .files = (Words)files};
     g_autoptr(json_t) reply = worker_call(build->workshop->jail, &call, error);
     if (!reply)
         return NULL;
     int own_units = 0;
     const char *level = NULL;
     JSON_EACH (unit, json_object_get(reply, "units")) {
-        if (!is_own(build, unit))
-            continue;
-        own_units++;
-        /* One file may be left unoptimised on purpose, as a harness often is. */
-        if (*json_get_text(unit, "optimisation") && (!level || strcmp(level, "0") == 0))
-            level = json_get_text(unit, "optimisation");
+        if (is_own(build, unit)) {
+            own_units++;
+            level = best_level(level, unit);
+        }
     }
+    JSON_EACH (unit, json_object_get(reply, "split"))
+        level = best_level(level, unit);
     return json_pack("{si so* so*}", "own_units", own_units, "optimisation",
                      json_text(level ? level : build->optimisation), "debug_flags",
                      json_text(build->debug_flags));
@@ -47,7 +71,7 @@ static json_t *inspect_settings_alone(Project *submission, const BuildSpec *spec
 {
     progress_show("Checking the %s build's settings", spec->name);
     g_autoptr(Build) blank =
-        build_tree(&submission->lab->workshop, spec, submission->tree, BUILD_BLANK_SOURCES, NULL);
+        build_tree(&submission->lab->workshop, spec, submission->tree, BUILD_BLANK_SOURCES);
     if (blank->failure) {
         fault_repeat(error, blank->failure);
         return NULL;

@@ -86,7 +86,10 @@ static Contest contest_of(const RatioRule *rule, Duel *duel)
         .release = (GDestroyNotify)run_free,
         .data = duel,
         .cores = {duel->workloads[0].cores, duel->workloads[1].cores},
-        .enough = races_reference && !rule->leaderboard && !duel->projects[0]->lab->waits_for_references ? ratio_cap(rule) / duel->factor : INFINITY,
+        .enough =
+            races_reference && !rule->leaderboard && !duel->projects[0]->lab->waits_for_references
+                ? ratio_cap(rule) / duel->factor
+                : INFINITY,
         .may_take_turns =
             races_reference && !duel->workloads[0].processes && !duel->workloads[1].processes,
     };
@@ -106,9 +109,23 @@ static gboolean prepare(const Duel *duel, GError **error)
     return TRUE;
 }
 
+/* A bound from a stopped reference may lie below a new curve's top, and would hold the median down.
+ */
+static json_t *pairs_to_go_on_from(const Project *submission, size_t index)
+{
+    json_t *pairs = json_object_get(
+        json_array_get(json_object_get(submission->earlier, "series"), index), "pairs");
+    JSON_EACH (pair, pairs) {
+        if (json_get_flag(pair, "stopped"))
+            return json_array();
+    }
+    return json_is_array(pairs) ? json_copy(pairs) : json_array();
+}
+
 json_t *ratio_measure(const RatioRule *rule, GArray *duels, GError **error)
 {
     g_autoptr(json_t) all_series = json_array();
+    const Project *submission = g_array_index(duels, Duel, 0).projects[SIDE_SUBMISSION];
     g_autofree Contest *contests = g_new(Contest, duels->len);
     for (guint i = 0; i < duels->len; i++) {
         Duel *duel = &g_array_index(duels, Duel, i);
@@ -116,22 +133,25 @@ json_t *ratio_measure(const RatioRule *rule, GArray *duels, GError **error)
         if (!prepare(duel, error))
             return NULL;
         contests[i] = contest_of(rule, duel);
-        json_array_append_new(
-            all_series, json_pack("{so si sf s[]}", "workload", json_text(workload->name), "cores",
-                                  (int)workload->cores, "factor", duel->factor, "pairs"));
+        json_array_append_new(all_series,
+                              json_pack("{so si sf so}", "workload", json_text(workload->name),
+                                        "cores", (int)workload->cores, "factor", duel->factor,
+                                        "pairs", pairs_to_go_on_from(submission, i)));
     }
-    Plan plan = {rule->budget, rule->min_pairs, ratio_is_settled, rule};
-    return series_measure(contests, all_series, &plan, error)
-               ? json_pack("{sO}", "series", all_series)
-               : NULL;
+    lab_lock_machine(submission->lab, MACHINE_ALONE);
+    Plan plan = {fmin(rule->budget, lab_seconds_left(submission->lab) / 2), rule->min_pairs,
+                 ratio_is_settled, rule};
+    gboolean measured = series_measure(contests, all_series, &plan, error);
+    lab_lock_machine(submission->lab, MACHINE_SHARED);
+    g_autofree char *settings = ratio_describe_rule(rule);
+    return measured ? json_pack("{sO ss}", "series", all_series, "rule", settings) : NULL;
 }
 
-json_t *ratio_measure_match(Project *submission, const Match *match, CostReader *cost,
-                            GError **error)
+static GArray *duels_of(Lab *lab, Project *submission, const Match *match, CostReader *cost)
 {
     const Opponent *opponent = &match->against;
-    Project *trees[] = {submission->lab->starter, submission->lab->solution, submission};
-    g_autoptr(GArray) duels = g_array_new(FALSE, FALSE, sizeof(Duel));
+    Project *trees[] = {lab->starter, lab->solution, submission};
+    GArray *duels = g_array_new(FALSE, FALSE, sizeof(Duel));
     for (const Workload *const *workload = match->workload; *workload; workload++) {
         Duel duel = {
             .projects = {trees[opponent->tree], submission},
@@ -144,5 +164,25 @@ json_t *ratio_measure_match(Project *submission, const Match *match, CostReader 
             duel.workloads[SIDE_REFERENCE].build = opponent->build;
         g_array_append_val(duels, duel);
     }
+    return duels;
+}
+
+json_t *ratio_measure_match(Project *submission, const Match *match, CostReader *cost,
+                            GError **error)
+{
+    g_autoptr(GArray) duels = duels_of(submission->lab, submission, match, cost);
     return ratio_measure(&match->rule, duels, error);
+}
+
+gboolean ratio_prepare_match(Lab *lab, const void *match, GError **error)
+{
+    g_autoptr(GArray) duels = duels_of(lab, NULL, match, NULL);
+    for (guint i = 0; i < duels->len; i++) {
+        const Duel *duel = &g_array_index(duels, Duel, i);
+        if (is_reference(duel, SIDE_REFERENCE) &&
+            !project_build(duel->projects[SIDE_REFERENCE], duel->workloads[SIDE_REFERENCE].build,
+                           error))
+            return FALSE;
+    }
+    return TRUE;
 }

@@ -1,5 +1,6 @@
 /* Each entry is a glob or a list of alternatives, and earns an equal share. */
 #include "grader/base/files.h"
+
 #include "grader/base/fault.h"
 #include "grader/checks/check.h"
 #include "grader/intake/lookup.h"
@@ -13,7 +14,8 @@ typedef struct {
 
 static gboolean read_entry(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    return read_paths(rubric, node, target, error) && (**(Words *)target || node_fault(node, error, "name a file"));
+    return read_paths(rubric, node, target, error) &&
+           (**(Words *)target || node_fault(node, error, "name a file"));
 }
 
 static gboolean read_entries(Rubric *rubric, const Node *node, void *target, GError **error)
@@ -21,7 +23,8 @@ static gboolean read_entries(Rubric *rubric, const Node *node, void *target, GEr
     return read_each(rubric, node, read_entry, target, error);
 }
 
-static gboolean check_settings(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target, GError **error)
+static gboolean check_settings(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target,
+                               GError **error)
 {
     const FilesSettings *settings = target;
     return (settings->require && *settings->require) || (settings->plots && *settings->plots) ||
@@ -30,14 +33,18 @@ static gboolean check_settings(Rubric *rubric G_GNUC_UNUSED, const Node *node, v
 
 static gboolean is_picture(GBytes *content)
 {
-    static const char signatures[] = "\\A(\\x89PNG\\r\\n\\x1a\\n....IHDR|\\xff\\xd8\\xff|GIF8[79]a|RIFF....WEBP|%PDF-\\d|%!PS-Adobe|"
+    static const char signatures[] = "\\A(\\x89PNG\\r\\n\\x1a\\n....IHDR|\\xff\\xd8\\xff|GIF8[79]a|"
+                                     "RIFF....WEBP|%PDF-\\d|%!PS-Adobe|"
                                      "(\\xef\\xbb\\xbf)?\\s*(<[?!][^>]*>\\s*)*<svg\\b)";
     g_autoptr(GRegex) regex = g_regex_new(signatures, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     gsize size = g_bytes_get_size(content);
-    return size >= SMALLEST_PICTURE && g_regex_match_full(regex, g_bytes_get_data(content, NULL), (gssize)MIN(size, SNIFFED_BYTES), 0, 0, NULL, NULL);
+    return size >= SMALLEST_PICTURE &&
+           g_regex_match_full(regex, g_bytes_get_data(content, NULL),
+                              (gssize)MIN(size, SNIFFED_BYTES), 0, 0, NULL, NULL);
 }
 
-static gboolean check_file(const Project *submission, const char *file, gboolean plot, GError **error)
+static gboolean check_file(const Project *submission, const char *file, gboolean plot,
+                           GError **error)
 {
     g_autofree char *path = g_build_filename(submission->tree, file, NULL);
     g_autofree char *original = g_build_filename(submission->lab->starter->tree, file, NULL);
@@ -45,13 +52,15 @@ static gboolean check_file(const Project *submission, const char *file, gboolean
     if (!content || !lookup_check_content(submission->tree, file, error))
         return FALSE;
     if (g_bytes_get_size(content) == 0 || files_same_content(path, original)) {
-        fault(error, FAULT_STUDENT, g_bytes_get_size(content) ? "%s is the starter's copy" : "%s is empty", file);
+        fault(error, FAULT_STUDENT,
+              g_bytes_get_size(content) ? "%s is the starter's copy" : "%s is empty", file);
         return fault_hint(error, "Put your own work in it.");
     }
     if (!plot || is_picture(content))
         return TRUE;
     fault(error, FAULT_STUDENT, "%s is not an image or a PDF", file);
-    return fault_hint(error, "Save the plot as PNG, JPEG, SVG or PDF. Renaming a file does not convert it.");
+    return fault_hint(
+        error, "Save the plot as PNG, JPEG, SVG or PDF. Renaming a file does not convert it.");
 }
 
 /* The first file that will do, or the last one's fault. */
@@ -95,21 +104,24 @@ static void score(const void *settings G_GNUC_UNUSED, const json_t *evidence, Ve
         if (!verdict->hint)
             verdict_hint(verdict, "%s", json_get_text(entry, "hint"));
     }
-    verdict_set(verdict, found ? (double)found / (double)json_array_size(entries) : 0, "Found %zu of the %zu required files%s",
-                found, json_array_size(entries), lacks->str);
+    verdict_set(verdict, found ? (double)found / (double)json_array_size(entries) : 0,
+                "Found %zu of the %zu required files%s", found, json_array_size(entries),
+                lacks->str);
 }
 
 const CheckKind files_check = {
-    .schema = {
-        .key = "files",
-        .fields = (const Field[]){
-            FIELD(FilesSettings, require, read_entries, OPTIONAL),
-            FIELD(FilesSettings, plots, read_entries, OPTIONAL),
-            {0},
+    .schema =
+        {
+            .key = "files",
+            .fields =
+                (const Field[]){
+                    FIELD(FilesSettings, require, read_entries, OPTIONAL),
+                    FIELD(FilesSettings, plots, read_entries, OPTIONAL),
+                    {0},
+                },
+            .size = sizeof(FilesSettings),
+            .finish = check_settings,
         },
-        .size = sizeof(FilesSettings),
-        .finish = check_settings,
-    },
     .measure = measure,
     .score = score,
 };

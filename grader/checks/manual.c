@@ -13,14 +13,16 @@ typedef struct {
 
 static json_t *measure(Project *submission, const void *data, GError **error)
 {
-    g_autoptr(GPtrArray) files = lookup_matches(submission->tree, ((const ManualSettings *)data)->file);
+    g_autoptr(GPtrArray) files =
+        lookup_matches(submission->tree, ((const ManualSettings *)data)->file);
     if (files->len == 0)
         return json_object();
     g_autofree char *path = g_build_filename(submission->tree, files->pdata[0], NULL);
     g_autoptr(GBytes) content = files_map(path, error);
     if (!content)
         return NULL;
-    g_autoptr(GBytes) start = g_bytes_new_from_bytes(content, 0, MIN(g_bytes_get_size(content), 4 * MOST_TEXT));
+    g_autoptr(GBytes) start =
+        g_bytes_new_from_bytes(content, 0, MIN(g_bytes_get_size(content), 4 * MOST_TEXT));
     g_autofree char *text = text_decode(start);
     g_autofree char *shown = text_printable(text, strlen(text), MOST_TEXT);
     return json_pack("{so ss}", "file", json_text(files->pdata[0]), "text", shown);
@@ -31,21 +33,24 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     const ManualSettings *settings = data;
     verdict->pending = TRUE;
     verdict->data = json_copy((json_t *)evidence);
-    verdict_set(verdict, 0, "The course staff will grade this%s%s", settings->instructions ? ": " : "",
+    verdict_set(verdict, 0, "The course staff will grade this%s%s",
+                settings->instructions ? ": " : "",
                 settings->instructions ? settings->instructions : "");
 }
 
 const CheckKind manual_check = {
-    .schema = {
-        .key = "manual",
-        .fields = (const Field[]){
-            FIELD(ManualSettings, instructions, read_text, OPTIONAL),
-            FIELD(ManualSettings, file, read_paths, OPTIONAL),
-            {0},
+    .schema =
+        {
+            .key = "manual",
+            .fields =
+                (const Field[]){
+                    FIELD(ManualSettings, instructions, read_text, SCORING),
+                    FIELD(ManualSettings, file, read_paths, OPTIONAL),
+                    {0},
+                },
+            .size = sizeof(ManualSettings),
+            .defaults = &(const ManualSettings){.file = (const char *const[]){"WRITEUP.md", NULL}},
         },
-        .size = sizeof(ManualSettings),
-        .defaults = &(const ManualSettings){.file = (const char *const[]){"WRITEUP.md", NULL}},
-    },
     .measure = measure,
     .score = score,
 };

@@ -38,4 +38,6 @@ const CheckKind memory_check = {
         },
     .measure = measure,
     .score = score,
+    .prepare = ratio_prepare_match,
+    .wants_more = ratio_wants_more,
 };

@@ -12,7 +12,8 @@ typedef struct {
     Direction better;
 } MetricSettings;
 
-static gboolean read_direction(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target, GError **error)
+static gboolean read_direction(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target,
+                               GError **error)
 {
     return read_choice(node, (const char *const[]){"higher", "lower", NULL}, target, error);
 }
@@ -21,11 +22,15 @@ static gboolean check_settings(Rubric *rubric, const Node *node, void *target, G
 {
     const MetricSettings *settings = target;
     if (g_regex_get_capture_count(settings->pattern) < 1)
-        return node_fault(node_get(node, "pattern"), error, "put the number in brackets, as in 'MFLOP/s: (\\S+)'");
+        return node_fault(node_get(node, "pattern"), error,
+                          "put the number in brackets, as in 'MFLOP/s: (\\S+)'");
     for (const Workload *const *workload = settings->match.workload; *workload; workload++) {
         const BuildSpec *build = (*workload)->build;
         if (!words_count(build->protect) && !build->take)
-            return node_fault(node, error, "students could print any figure; `protect` the harness in the build `%s`", build->name);
+            return node_fault(
+                node, error,
+                "students could print any figure; `protect` the harness in the build `%s`",
+                build->name);
     }
     return ratio_check_rule(rubric, node, target, error);
 }
@@ -41,7 +46,8 @@ static gboolean read_figure(const Run *run, const void *data, double *cost, GErr
         LineReader lines = text_lines(streams[i]);
         for (Span line; count < 2 && text_next_line(&lines, &line);) {
             g_autoptr(GMatchInfo) match = NULL;
-            if (!g_regex_match_full(settings->pattern, line.start, (gssize)MIN(line.length, G_MAXINT), 0, 0, &match, NULL))
+            if (!g_regex_match_full(settings->pattern, line.start,
+                                    (gssize)MIN(line.length, G_MAXINT), 0, 0, &match, NULL))
                 continue;
             g_autofree char *text = g_match_info_fetch(match, 1);
             figure = text && values_parse_number(text, &figure) ? figure : 0;
@@ -52,7 +58,9 @@ static gboolean read_figure(const Run *run, const void *data, double *cost, GErr
         *cost = settings->better == HIGHER ? 1 / figure : figure;
         return TRUE;
     }
-    fault(error, FAULT_STUDENT, count > 1 ? "More than one line of the output matches %s" : "No line of the output gives a figure above zero for %s",
+    fault(error, FAULT_STUDENT,
+          count > 1 ? "More than one line of the output matches %s"
+                    : "No line of the output gives a figure above zero for %s",
           g_regex_get_pattern(settings->pattern));
     return fault_hint(error, "Let the harness run to its end, and print no such line of your own.");
 }
@@ -67,27 +75,35 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     const MetricSettings *settings = data;
     RatioSummary summary = ratio_score(&settings->match.rule, evidence, "ratio", verdict);
     g_autofree char *opponent = opponent_describe(&settings->match.against);
-    double cost = pair_median_cost(json_object_get(json_array_get(json_object_get(evidence, "series"), 0), "pairs"), SIDE_SUBMISSION);
+    double cost = pair_median_cost(
+        json_object_get(json_array_get(json_object_get(evidence, "series"), 0), "pairs"),
+        SIDE_SUBMISSION);
     double figure = settings->better == HIGHER && cost > 0 ? 1 / cost : cost;
     json_object_set_new(verdict->data, "figure", json_real(figure));
-    verdict_set(verdict, verdict->share, "The harness reports %.4g, which is %sx as good as %s%s", figure, summary.amount, opponent, summary.certainty);
+    verdict_set(verdict, verdict->share, "The harness reports %.4g, which is %sx as good as %s%s",
+                figure, summary.amount, opponent, summary.certainty);
     if (verdict->share < 1)
-        verdict_hint(verdict, "%gx earns full marks. Profile again, and work on the hottest loop.", curve_top(&settings->match.rule.curve));
+        verdict_hint(verdict, "%gx earns full marks. Profile again, and work on the hottest loop.",
+                     curve_top(&settings->match.rule.curve));
 }
 
 const CheckKind metric_check = {
-    .schema = {
-        .key = "metric",
-        .fields = (const Field[]){
-            MATCH_FIELDS,
-            FIELD(MetricSettings, pattern, read_pattern, REQUIRED),
-            FIELD(MetricSettings, better, read_direction, OPTIONAL),
-            {0},
+    .schema =
+        {
+            .key = "metric",
+            .fields =
+                (const Field[]){
+                    MATCH_FIELDS,
+                    FIELD(MetricSettings, pattern, read_pattern, REQUIRED),
+                    FIELD(MetricSettings, better, read_direction, OPTIONAL),
+                    {0},
+                },
+            .size = sizeof(MetricSettings),
+            .defaults = &(const MetricSettings){.match.rule = RATIO_DEFAULTS},
+            .finish = check_settings,
         },
-        .size = sizeof(MetricSettings),
-        .defaults = &(const MetricSettings){.match.rule = RATIO_DEFAULTS},
-        .finish = check_settings,
-    },
     .measure = measure,
     .score = score,
+    .prepare = ratio_prepare_match,
+    .wants_more = ratio_wants_more,
 };

@@ -250,6 +250,11 @@ static void score(const void *settings, const json_t *evidence, Verdict *verdict
     }
 }
 
+static Words reads(const void *settings)
+{
+    return ((const ProfileSettings *)settings)->file;
+}
+
 const CheckKind profile_check = {
     .schema =
         {
@@ -258,11 +263,11 @@ const CheckKind profile_check = {
                 (const Field[]){
                     FIELD(ProfileSettings, file, read_paths, OPTIONAL),
                     FIELD(ProfileSettings, build, read_build_name, OPTIONAL),
-                    FIELD(ProfileSettings, min_samples, read_count, OPTIONAL),
-                    FIELD(ProfileSettings, format, read_formats, OPTIONAL),
-                    FIELD(ProfileSettings, events, read_words, OPTIONAL),
-                    FIELD(ProfileSettings, hot, read_words, OPTIONAL),
-                    FIELD(ProfileSettings, top, read_count, OPTIONAL),
+                    FIELD(ProfileSettings, min_samples, read_count, SCORING),
+                    FIELD(ProfileSettings, format, read_formats, SCORING),
+                    FIELD(ProfileSettings, events, read_words, SCORING),
+                    FIELD(ProfileSettings, hot, read_words, SCORING),
+                    FIELD(ProfileSettings, top, read_count, SCORING),
                     FIELD(ProfileSettings, differs_from, read_paths, OPTIONAL),
                     {0},
                 },
@@ -273,4 +278,5 @@ const CheckKind profile_check = {
         },
     .measure = measure,
     .score = score,
+    .reads = reads,
 };

@@ -21,8 +21,8 @@ static GStrv with_unpacked_names(Words globs)
     return g_strv_builder_end(all);
 }
 
-static json_t *read_file(const Project *project, const char *file, const BuildSpec *spec,
-                         const char *binary, GError **error)
+static json_t *read_one(const Project *project, const char *file, const BuildSpec *spec,
+                        const char *binary, GError **error)
 {
     progress_show("Reading %s", file);
     g_autofree char *path = g_build_filename(project->tree, file, NULL);
@@ -71,7 +71,7 @@ static gboolean read_with_rebuilds(Project *submission, const char *file, const 
     gboolean tried_all = TRUE;
     for (size_t i = 0; i < G_N_ELEMENTS(rebuilds) && !is_settled(*reading); i++) {
         const Build *build = rebuilds[i](submission, spec, NULL);
-        json_t *better = build ? read_file(submission, file, spec, build->artifact, NULL) : NULL;
+        json_t *better = build ? read_one(submission, file, spec, build->artifact, NULL) : NULL;
         tried_all &= better != NULL;
         if (better) {
             json_decref(*reading);
@@ -86,7 +86,7 @@ static GHashTable *starter_digests(const Lab *lab, Words globs)
     GHashTable *digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) files = lookup_matches(lab->starter->tree, globs);
     for (guint i = 0; i < files->len; i++) {
-        g_autoptr(json_t) reading = read_file(lab->starter, files->pdata[i], NULL, NULL, NULL);
+        g_autoptr(json_t) reading = read_one(lab->starter, files->pdata[i], NULL, NULL, NULL);
         if (reading)
             g_hash_table_add(digests, g_strdup(json_get_text(reading, "digest")));
     }
@@ -107,7 +107,7 @@ json_t *profile_evidence(Project *submission, Words globs, const BuildSpec *buil
     for (guint i = 0; i < files->len && i < MOST_FILES; i++) {
         const char *file = files->pdata[i];
         g_autoptr(GError) failure = NULL;
-        json_t *reading = read_file(submission, file, build, NULL, &failure);
+        json_t *reading = read_one(submission, file, build, NULL, &failure);
         if (!reading && fault_kind(failure) != FAULT_STUDENT) {
             fault_repeat(error, failure);
             return NULL;

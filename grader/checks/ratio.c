@@ -27,6 +27,25 @@ gboolean ratio_is_settled(const json_t *all_series, const void *data)
            rule->precision;
 }
 
+char *ratio_describe_rule(const RatioRule *rule)
+{
+    GString *text = g_string_new("");
+    for (size_t i = 0; i < rule->curve.count; i++)
+        g_string_append_printf(text, "%g:%g ", rule->curve.points[i].ratio,
+                               rule->curve.points[i].share);
+    g_string_append_printf(text, "cap %g, budget %g, precision %g", rule->cap, rule->budget,
+                           rule->precision);
+    return g_string_free(text, FALSE);
+}
+
+/* What stayed unsettled under the same rule has had its budget. */
+gboolean ratio_wants_more(const void *rule, const json_t *evidence)
+{
+    g_autofree char *now = ratio_describe_rule(rule);
+    return !json_is(evidence, "rule", now) &&
+           !ratio_is_settled(json_object_get(evidence, "series"), rule);
+}
+
 static json_t *describe_series(const json_t *all_series, const char *key)
 {
     json_t *described = json_array();

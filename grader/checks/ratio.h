@@ -20,9 +20,10 @@ typedef struct {
         .budget = 30, .precision = 0.02 \
     }
 #define RATIO_FIELDS \
-    FIELD(RatioRule, curve, read_curve, REQUIRED), FIELD(RatioRule, cap, read_amount, OPTIONAL), \
-        FIELD(RatioRule, budget, read_seconds, OPTIONAL), \
-        FIELD(RatioRule, precision, read_amount, OPTIONAL), \
+    FIELD(RatioRule, curve, read_curve, REQUIRED | SCORING), \
+        FIELD(RatioRule, cap, read_amount, SCORING), \
+        FIELD(RatioRule, budget, read_seconds, SCORING), \
+        FIELD(RatioRule, precision, read_amount, SCORING), \
         FIELD(RatioRule, min_pairs, read_count, OPTIONAL), \
         FIELD(RatioRule, leaderboard, read_flag, OPTIONAL)
 
@@ -64,11 +65,15 @@ typedef struct {
     const void *settings;
 } Duel;
 
-/* Evidence: {"series"}, as series.h has it, with the "workload" and "cores" of each. */
+/* Evidence: {"series"}, as series.h has it, with the "workload" and "cores" of each, and "rule",
+ * the settings that it stopped under. It goes on from the submission's `earlier` pairs. */
 json_t *ratio_measure(const RatioRule *rule, GArray *duels, GError **error);
 json_t *ratio_measure_match(Project *submission, const Match *match, CostReader *cost,
                             GError **error);
 
+gboolean ratio_prepare_match(Lab *lab, const void *match, GError **error);
+gboolean ratio_wants_more(const void *rule, const json_t *evidence);
+char *ratio_describe_rule(const RatioRule *rule);
 double ratio_cap(const RatioRule *rule);
 gboolean ratio_is_settled(const json_t *all_series, const void *rule);
 

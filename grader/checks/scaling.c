@@ -98,6 +98,11 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
                      curve_top(&settings->rule.curve));
 }
 
+static const GArray *core_counts(const void *settings)
+{
+    return ((const ScalingSettings *)settings)->cores;
+}
+
 const CheckKind scaling_check = {
     .schema =
         {
@@ -117,4 +122,6 @@ const CheckKind scaling_check = {
         },
     .measure = measure,
     .score = score,
+    .core_counts = core_counts,
+    .wants_more = ratio_wants_more,
 };

@@ -36,4 +36,6 @@ const CheckKind speed_check = {
         },
     .measure = measure,
     .score = score,
+    .prepare = ratio_prepare_match,
+    .wants_more = ratio_wants_more,
 };

@@ -29,7 +29,7 @@ typedef struct {
 } SectionRule;
 
 typedef struct {
-    const char *file;
+    const char *file[2]; /* as a list of globs */
     unsigned min_words;
     GArray *sections;
 } WriteupSettings;
@@ -40,13 +40,16 @@ static gboolean read_range(Rubric *rubric, const Node *node, void *target, GErro
     range->given = TRUE;
     if (node->type != NODE_LIST || node->children->len != 2)
         return node_fault(node, error, "expected the least and the most, such as [9999, 10001]");
-    return read_number(rubric, node_at(node, 0), &range->low, error) && read_number(rubric, node_at(node, 1), &range->high, error) &&
+    return read_number(rubric, node_at(node, 0), &range->low, error) &&
+           read_number(rubric, node_at(node, 1), &range->high, error) &&
            (range->low <= range->high || node_fault(node, error, "the least comes first"));
 }
 
 static gboolean read_profile_source(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    static const Field fields[] = {FIELD(ProfileSource, file, read_paths, REQUIRED), FIELD(ProfileSource, build, read_build_name, OPTIONAL), {0}};
+    static const Field fields[] = {FIELD(ProfileSource, file, read_paths, REQUIRED),
+                                   FIELD(ProfileSource, build, read_build_name, OPTIONAL),
+                                   {0}};
     return schema_read_fields(rubric, node, fields, target, error);
 }
 
@@ -78,8 +81,7 @@ static gboolean read_sections(Rubric *rubric, const Node *node, void *target, GE
 
 static char *template_path(const char *starter, const WriteupSettings *settings)
 {
-    g_autoptr(GPtrArray) files =
-        lookup_matches(starter, (const char *const[]){settings->file, NULL});
+    g_autoptr(GPtrArray) files = lookup_matches(starter, settings->file);
     return files->len ? g_build_filename(starter, files->pdata[0], NULL) : NULL;
 }
 
@@ -114,7 +116,10 @@ static json_t *measure_hottest(Project *submission, const GArray *rules, GError 
     for (guint i = 0; rules && i < rules->len; i++) {
         const SectionRule *rule = &g_array_index(rules, SectionRule, i);
         g_autoptr(GError) failure = NULL;
-        g_autoptr(json_t) readings = rule->hottest.file ? profile_evidence(submission, rule->hottest.file, rule->hottest.build, TRUE, &failure) : NULL;
+        g_autoptr(json_t) readings = rule->hottest.file
+                                         ? profile_evidence(submission, rule->hottest.file,
+                                                            rule->hottest.build, TRUE, &failure)
+                                         : NULL;
         if (failure && fault_kind(failure) != FAULT_STUDENT) {
             fault_repeat(error, failure);
             return NULL;
@@ -134,20 +139,21 @@ static json_t *measure(Project *submission, const void *data, GError **error)
 {
     const WriteupSettings *settings = data;
     progress_show("Reading the write-up");
-    g_autoptr(GPtrArray) files =
-        lookup_required(submission->tree, (const char *const[]){settings->file, NULL}, error);
+    g_autoptr(GPtrArray) files = lookup_required(submission->tree, settings->file, error);
     if (!files || !lookup_check_content(submission->tree, files->pdata[0], error))
         return NULL;
     g_autofree char *writeup = g_build_filename(submission->tree, files->pdata[0], NULL);
     g_autofree char *template = template_path(submission->lab->starter->tree, settings);
-    g_autoptr(json_t) request = json_pack("{so}", "name", json_text(settings->file));
+    g_autoptr(json_t) request = json_pack("{so}", "name", json_text(*settings->file));
     WorkerCall call = {.task = "writeup",
-                       .subject = settings->file,
+                       .subject = *settings->file,
                        .request = request,
                        .files = (const char *const[]){writeup, template, NULL}};
     g_autoptr(json_t) reply = worker_call(submission->lab->jail, &call, error);
     json_t *hottest = reply ? measure_hottest(submission, settings->sections, error) : NULL;
-    return hottest ? json_pack("{sO* so}", "sections", json_object_get(reply, "sections"), "hottest", hottest) : NULL;
+    return hottest ? json_pack("{sO* so}", "sections", json_object_get(reply, "sections"),
+                               "hottest", hottest)
+                   : NULL;
 }
 
 static SectionRule rule_for(const WriteupSettings *settings, const char *title)
@@ -171,12 +177,16 @@ static char *find_wrong_function(const char *text, const json_t *profiles, gbool
     }
     *pending |= unnamed;
     if (unnamed)
-        return g_strdup("a person will check it, since your profile's functions could not be named");
-    return g_strdup(json_array_size(profiles) ? "it does not name the hottest function of your profile" : "there is no usable profile to check it against");
+        return g_strdup(
+            "a person will check it, since your profile's functions could not be named");
+    return g_strdup(json_array_size(profiles)
+                        ? "it does not name the hottest function of your profile"
+                        : "there is no usable profile to check it against");
 }
 
 /* What is wrong with a section, or NULL. It never gives the answer away. */
-static char *find_lack(const SectionRule *rule, const json_t *section, const json_t *hottest, gboolean *pending)
+static char *find_lack(const SectionRule *rule, const json_t *section, const json_t *hottest,
+                       gboolean *pending)
 {
     const char *text = json_get_text(section, "text");
     double words = json_get_number(section, "words");
@@ -190,7 +200,9 @@ static char *find_lack(const SectionRule *rule, const json_t *section, const jso
         return g_strdup("it does not give the expected answer");
     if (rule->range.given && !answers_give_number(text, rule->range.low, rule->range.high))
         return g_strdup("it does not give the expected number, in digits");
-    return rule->hottest.file ? find_wrong_function(text, json_object_get(hottest, rule->title), pending) : NULL;
+    return rule->hottest.file
+               ? find_wrong_function(text, json_object_get(hottest, rule->title), pending)
+               : NULL;
 }
 
 static void score(const void *data, const json_t *evidence, Verdict *verdict)
@@ -203,18 +215,24 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     JSON_EACH (section, sections) {
         const char *title = json_get_text(section, "title");
         SectionRule rule = rule_for(settings, title);
-        g_autofree char *lack = find_lack(&rule, section, json_object_get(evidence, "hottest"), &verdict->pending);
+        g_autofree char *lack =
+            find_lack(&rule, section, json_object_get(evidence, "hottest"), &verdict->pending);
         if (lack)
-            g_string_append_printf(lacks, "\n%s: %s", *title ? title : settings->file, lack);
+            g_string_append_printf(lacks, "\n%s: %s", *title ? title : *settings->file, lack);
         done += lack == NULL;
     }
     verdict_set(verdict, count ? (double)done / (double)count : 0,
-                "%s answers %zu of %zu section%s%s", settings->file, done, count,
+                "%s answers %zu of %zu section%s%s", *settings->file, done, count,
                 count == 1 ? "" : "s", lacks->str);
     if (done < count)
         verdict_hint(verdict, "Keep the template's headings, and answer below each one, outside "
                               "any <!-- comment -->.");
     verdict->data = json_pack("{sO*}", "sections", sections);
+}
+
+static Words reads(const void *settings)
+{
+    return ((const WriteupSettings *)settings)->file;
 }
 
 const CheckKind writeup_check = {
@@ -224,14 +242,15 @@ const CheckKind writeup_check = {
             .fields =
                 (const Field[]){
                     FIELD(WriteupSettings, file, read_path, OPTIONAL),
-                    FIELD(WriteupSettings, min_words, read_count, OPTIONAL),
+                    FIELD(WriteupSettings, min_words, read_count, SCORING),
                     FIELD(WriteupSettings, sections, read_sections, OPTIONAL),
                     {0},
                 },
             .size = sizeof(WriteupSettings),
-            .defaults = &(const WriteupSettings){.file = "WRITEUP.md", .min_words = 1},
+            .defaults = &(const WriteupSettings){.file = {"WRITEUP.md"}, .min_words = 1},
             .finish = check_titles,
         },
     .measure = measure,
     .score = score,
+    .reads = reads,
 };

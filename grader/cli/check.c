@@ -1,34 +1,171 @@
+#include "grader/base/fault.h"
+#include "grader/base/progress.h"
 #include "grader/cli/cli.h"
-#include "grader/pipeline/grade.h"
+#include "grader/course/handin.h"
+#include "grader/course/handout.h"
+#include "grader/jail/boundary.h"
+#include "grader/lab/store.h"
 #include "grader/pipeline/score.h"
 
+enum { FORGET_AFTER_SECONDS = 7 * 86400 };
+
 static char *rubric_path;
+static char **only_options;
+static char *pack_path;
+
+/* Sets `*work` to what should be graded: from within a handout, that is all of it. */
+static Rubric *find_rubric(const char *path, char **work, GError **error)
+{
+    gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autofree char *top = handout_find(path);
+    if (!top && !is_folder)
+        top = handout_find(".");
+    *work = top && is_folder ? g_strdup(top) : files_real_path(path);
+    if (!rubric_path && !top) {
+        fault(error, FAULT_STAFF,
+              "%s is not in a lab's handout, which has a folder " HANDOUT_FOLDER, *work);
+        fault_hint(error, "Run this in the folder that the course gave you, or give --rubric.");
+        return NULL;
+    }
+    g_autofree char *inner = top ? g_build_filename(top, HANDOUT_FOLDER, NULL) : NULL;
+    return grade_load_rubric(rubric_path ? rubric_path : inner, error);
+}
+
+static gboolean read_only(const Rubric *rubric, GStrv *ids, GError **error)
+{
+    g_autofree char *joined = only_options ? g_strjoinv(",", only_options) : NULL;
+    *ids = joined ? g_strsplit(joined, ",", -1) : NULL;
+    for (char **id = *ids; id && *id; id++) {
+        if (rubric_find_check(rubric, *id))
+            continue;
+        g_autoptr(GString) known = g_string_new("");
+        for (guint i = 0; i < rubric->checks->len; i++)
+            g_string_append_printf(known, " %s", ((const Check *)rubric->checks->pdata[i])->id);
+        return fault(error, FAULT_STAFF, "There is no check `%s`. The lab has:%s", *id, known->str);
+    }
+    return TRUE;
+}
+
+static Lab *open_lab(const Rubric *rubric, GError **error)
+{
+    g_autoptr(Lab) lab = lab_new(rubric, error);
+    g_autofree char *store = g_build_filename(g_get_user_cache_dir(), "perfgrade", "check", NULL);
+    if (!lab)
+        return NULL;
+    lab->workshop.any_rust_will_do = TRUE;
+    lab->handed_in = handin_wanted(rubric);
+    lab->stores_submissions = lab_use_store(lab, store, NULL);
+    boundary_make_do(lab->jail);
+    return g_steal_pointer(&lab);
+}
+
+static void say_now(const char *text)
+{
+    progress_clear();
+    fprintf(stderr, "Found: %.*s\n", (int)strcspn(text, "\n"), text);
+}
+
+/* What needs no build is said at once, and again in the report. */
+static void say_early_finding(const json_t *evidence, const Check *check, void *rubric)
+{
+    g_autoptr(json_t) result =
+        check_kind_of(check)->reads ? score_evidence(rubric, evidence) : NULL;
+    JSON_EACH (entry, json_object_get(result, "checks")) {
+        if (json_is(entry, "id", check->id) &&
+            (json_is(entry, "status", "failed") || json_is(entry, "status", "partial")))
+            say_now(json_get_text(entry, "message"));
+    }
+}
+
+static void note_limits(Lab *lab, const json_t *evidence, json_t *notes)
+{
+    const RustToolchain *rust = lab->workshop.rust;
+    gboolean timed = FALSE;
+    const char *id;
+    json_t *measured;
+    json_object_foreach (json_object_get(evidence, "checks"), id, measured)
+        timed |= json_object_get(measured, "series") != NULL;
+    if (timed)
+        json_append_printf(notes,
+                           "Speed on this machine is an estimate: the grader measures on its own");
+    if (rust && !rust_is_version(rust, lab->rubric->rust))
+        json_append_printf(
+            notes,
+            "The grader has Rust %s, and you have %s. To match it: rustup toolchain install %s",
+            lab->rubric->rust, rust->version, lab->rubric->rust);
+}
+
+static json_t *measure(const Call *call, const Rubric *rubric, const char *work, Words only,
+                       GError **error)
+{
+    g_autoptr(Lab) lab = open_lab(rubric, error);
+    if (!lab)
+        return NULL;
+    gboolean as_text = call->format->render == report_text;
+    g_autoptr(json_t) notes = json_array();
+    g_autofree char *prepared =
+        g_file_test(work, G_FILE_TEST_IS_DIR) ? handin_prepare(lab, work, notes) : g_strdup(work);
+    JSON_EACH (note, as_text ? notes : NULL)
+        say_now(json_as_text(note));
+    if (pack_path && !handin_pack(lab, prepared, pack_path, error))
+        return NULL;
+    if (pack_path)
+        json_append_printf(notes, "Wrote %s, which is the file to hand in", pack_path);
+    GradeRequest request = {.submission.path = prepared,
+                            .own_code = TRUE,
+                            .guarded = TRUE,
+                            .only = only,
+                            .on_check = as_text ? say_early_finding : NULL,
+                            .data = (void *)rubric};
+    json_t *evidence = grade_measure(lab, &request, error);
+    note_limits(lab, evidence, notes);
+    json_array_extend(json_object_get(evidence, "notes"), notes);
+    for (Words kind = (const char *const[]){"inputs", "expected", "builds", NULL};
+         lab->store && *kind; kind++)
+        store_forget(lab, *kind, FORGET_AFTER_SECONDS);
+    return evidence;
+}
+
+static gboolean falls_short(const json_t *result)
+{
+    JSON_EACH (check, json_object_get(result, "checks")) {
+        if (!json_is(check, "status", "passed") && !json_is(check, "status", "pending") &&
+            !json_get_flag(check, "extra_credit"))
+            return TRUE;
+    }
+    return FALSE;
+}
 
 static int run(const Call *call, GError **error)
 {
     const char *path = call->arguments[0] ? call->arguments[0] : ".";
-    g_autoptr(Rubric) rubric = grade_load_rubric(rubric_path ? rubric_path : ".", error);
-    if (!rubric || !cli_require_path(path, "submission", error))
+    g_autofree char *work = NULL;
+    g_auto(GStrv) only = NULL;
+    g_autoptr(Rubric) rubric =
+        cli_require_path(path, "work", error) ? find_rubric(path, &work, error) : NULL;
+    if (!rubric || !read_only(rubric, &only, error))
         return EXIT_USAGE;
-    g_autoptr(Lab) lab = lab_new(rubric, error);
-    g_autoptr(json_t) evidence =
-        lab ? grade_measure(lab, &(GradeRequest){.submission = path, .own_code = TRUE}, error)
-            : NULL;
+    g_autoptr(json_t) evidence = measure(call, rubric, work, (Words)only, error);
     g_autoptr(json_t) result = evidence ? score_evidence(rubric, evidence) : NULL;
     if (!result || !cli_emit(call, result, error) || json_is(result, "status", "error"))
         return EXIT_HOST;
-    return json_get_number(result, "score") < json_get_number(result, "max_score") ? EXIT_SHORT
-                                                                                   : EXIT_DONE;
+    return falls_short(result) ? EXIT_SHORT : EXIT_DONE;
 }
 
 const Command check_command = {
     .name = "check",
     .arguments = "[PATH]",
-    .summary = "Grade your own work before you hand it in.",
+    .summary = "Grade your own work as it would be handed in.\nPATH is the handout's folder, one "
+               "below it, or the finished archive.",
     .most_arguments = 1,
     .options =
         (const GOptionEntry[]){
-            {"rubric", 0, 0, G_OPTION_ARG_FILENAME, &rubric_path, "The lab's rubric", "RUBRIC"},
+            {"rubric", 0, 0, G_OPTION_ARG_FILENAME, &rubric_path,
+             "Use this rubric, not the handout's", "RUBRIC"},
+            {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &only_options,
+             "Run only this check, and those that it needs", "ID"},
+            {"pack", 0, 0, G_OPTION_ARG_FILENAME, &pack_path, "Also write the archive to hand in",
+             "FILE"},
             {0},
         },
     .formats = result_formats,

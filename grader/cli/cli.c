@@ -136,11 +136,11 @@ gboolean cli_emit(const Call *call, const json_t *subject, GError **error)
     if (to_stdout)
         return files_write_all(STDOUT_FILENO, out->str, out->len) ||
                fault_errno(error, "write", "the report");
-    /* Replacing the file is atomic, but must not befall a device such as /dev/null. */
+    /* Replacing the file must not befall a device such as /dev/null. */
     if (!g_file_test(call->output, G_FILE_TEST_EXISTS) ||
         (g_file_test(call->output, G_FILE_TEST_IS_REGULAR) &&
          !g_file_test(call->output, G_FILE_TEST_IS_SYMLINK)))
-        return g_file_set_contents(call->output, out->str, (gssize)out->len, error);
+        return files_save(call->output, out, SAVE_DURABLY, error);
     g_auto(Descriptor) fd = open(call->output, O_WRONLY | O_TRUNC | O_CLOEXEC);
     return (fd >= 0 && files_write_all(fd, out->str, out->len)) ||
            fault_errno(error, "write", call->output);
@@ -173,4 +173,17 @@ gboolean cli_require_file(const char *path, const char *what, GError **error)
                      g_strerror(errno));
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
            fault(error, FAULT_STUDENT, "The %s %s is not a regular file", what, path);
+}
+
+gboolean cli_read_source(const SourceOptions *options, const Rubric *rubric, GradeRequest *request,
+                         GError **error)
+{
+    request->on = options->on ? options->on : rubric->target.ssh;
+    request->on = g_strcmp0(request->on, "here") == 0 ? NULL : request->on;
+    request->submission.revision = options->revision;
+    return !options->before || text_parse_time(options->before, &request->submission.before) ||
+           fault(error, FAULT_STAFF,
+                 "--before takes a time such as '2025-03-01 23:59' or 2025-03-01T23:59:00-08:00, "
+                 "not `%s`",
+                 options->before);
 }

@@ -1,6 +1,7 @@
 /* What the commands share. */
 #pragma once
 
+#include "grader/pipeline/grade.h"
 #include "grader/report/report.h"
 
 enum { EXIT_DONE = 0, EXIT_SHORT = 1, EXIT_USAGE = 2, EXIT_HOST = 3 };
@@ -29,6 +30,7 @@ struct Command {
     const GOptionEntry *options; /* may be NULL */
     const Format *formats;       /* the default first, and {0} last; NULL for no --format */
     const char *output_help;     /* what -o names, if that is required; else it is the report */
+    gboolean internal;           /* perfgrade starts it on other machines */
     /* Returns the exit code, or sets `error`, whose kind then decides the code. */
     int (*run)(const Call *call, GError **error);
 };
@@ -50,3 +52,33 @@ gboolean cli_require_path(const char *path, const char *what, GError **error);
 
 /* The same for a command's input, whose absence is exit code 1. */
 gboolean cli_require_file(const char *path, const char *what, GError **error);
+
+/* --on, --revision and --before, which `grade` and `batch` share. */
+typedef struct {
+    char *on;
+    char *revision;
+    char *before;
+} SourceOptions;
+
+#define SOURCE_OPTIONS(options) \
+    {"on", \
+     0, \
+     0, \
+     G_OPTION_ARG_FILENAME, \
+     &(options).on, \
+     "Build, run and time on this machine, through ssh; `here` for none", \
+     "USER@HOST"}, \
+        {"revision", \
+         0, \
+         0, \
+         G_OPTION_ARG_FILENAME, \
+         &(options).revision, \
+         "Grade this commit, branch or tag of a git repository", \
+         "REV"}, \
+    { \
+        "before", 0, 0, G_OPTION_ARG_FILENAME, &(options).before, \
+            "Grade its last commit before this time, as in '2025-03-01 23:59'", "DATE" \
+    }
+
+gboolean cli_read_source(const SourceOptions *options, const Rubric *rubric, GradeRequest *request,
+                         GError **error);

@@ -1,4 +1,5 @@
 #include "grader/course/init.h"
+
 #include "grader/base/files.h"
 #include "grader/base/progress.h"
 #include "grader/cli/cli.h"
@@ -12,8 +13,10 @@ static int copy_ready_lab(const Call *call, GError **error)
     lab = lab ? lab : ready_lab;
     if (!init_from_ready_lab(ready_lab, lab, error))
         return EXIT_USAGE;
-    printf("Copied the lab to %s.\nIts solution is public, as all of perfgrade is: change the task before you "
-           "grade with it.\nNext: perfgrade verify %s\n", lab, lab);
+    printf("Copied the lab to %s.\nIts solution is public, as all of perfgrade is: change the task "
+           "before you "
+           "grade with it.\nNext: perfgrade verify %s\n",
+           lab, lab);
     return EXIT_DONE;
 }
 
@@ -28,12 +31,15 @@ static int run(const Call *call, GError **error)
     g_autofree char *real = files_real_path(path);
     g_autofree char *starter = g_build_filename(real, "starter", NULL);
     gboolean is_lab = g_file_test(starter, G_FILE_TEST_IS_DIR);
-    g_autofree char *lab = destination ? g_strdup(destination) : g_strconcat(real, is_lab ? "" : "-lab", NULL);
+    g_autofree char *lab =
+        destination ? g_strdup(destination) : g_strconcat(real, is_lab ? "" : "-lab", NULL);
     if (!init_from_project(is_lab ? starter : real, lab, error))
         return EXIT_USAGE;
     progress_clear();
-    printf("Wrote %s/rubric.yaml and its secret. Students get only starter/.\nNext: give the workload its arguments, "
-           "add a solution, and run: perfgrade verify %s\n", lab, lab);
+    printf("Wrote %s/rubric.yaml and its secret. Students get only starter/.\nNext: give the "
+           "workload its arguments, "
+           "add a solution, and run: perfgrade verify %s\n",
+           lab, lab);
     return EXIT_DONE;
 }
 
@@ -42,10 +48,13 @@ const Command init_command = {
     .arguments = "[PROJECT]",
     .summary = "Start a lab from a Cargo, CMake or make project, or from a ready lab.",
     .most_arguments = 1,
-    .options = (const GOptionEntry[]){
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &destination, "The lab's folder (default: PROJECT-lab)", "DIR"},
-        {"lab", 0, 0, G_OPTION_ARG_FILENAME, &ready_lab, "Copy this ready lab, such as rust-samply", "NAME"},
-        {0},
-    },
+    .options =
+        (const GOptionEntry[]){
+            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &destination,
+             "The lab's folder (default: PROJECT-lab)", "DIR"},
+            {"lab", 0, 0, G_OPTION_ARG_FILENAME, &ready_lab,
+             "Copy this ready lab, such as rust-samply", "NAME"},
+            {0},
+        },
     .run = run,
 };

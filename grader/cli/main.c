@@ -6,10 +6,14 @@
 #include <signal.h>
 #include <unistd.h>
 
-extern const Command grade_command, check_command, init_command, verify_command, profile_command, compare_command, doctor_command;
+extern const Command grade_command, check_command, gradescope_command, init_command, verify_command,
+    handout_command, bundle_command, target_command, serve_command, profile_command,
+    compare_command, doctor_command;
 
 static const Command *const commands[] = {
-    &grade_command, &check_command, &init_command, &verify_command, &profile_command, &compare_command, &doctor_command,
+    &grade_command,   &check_command,   &gradescope_command, &init_command,
+    &verify_command,  &handout_command, &bundle_command,     &target_command,
+    &profile_command, &compare_command, &doctor_command,     &serve_command,
 };
 
 static void print_usage(FILE *stream)
@@ -19,7 +23,9 @@ static void print_usage(FILE *stream)
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         const char *summary = commands[i]->summary;
-        fprintf(stream, "  %-11s %.*s\n", commands[i]->name, (int)strcspn(summary, "\n"), summary);
+        if (!commands[i]->internal)
+            fprintf(stream, "  %-11s %.*s\n", commands[i]->name, (int)strcspn(summary, "\n"),
+                    summary);
     }
     fputs("\n`perfgrade COMMAND --help` shows a command's arguments.\n", stream);
 }

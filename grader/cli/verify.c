@@ -1,10 +1,12 @@
 #include "grader/course/verify.h"
+
 #include "grader/cli/cli.h"
 #include "grader/pipeline/grade.h"
 
 static int run(const Call *call, GError **error)
 {
-    g_autoptr(Rubric) rubric = grade_load_rubric(call->arguments[0] ? call->arguments[0] : ".", error);
+    g_autoptr(Rubric) rubric =
+        grade_load_rubric(call->arguments[0] ? call->arguments[0] : ".", error);
     g_autoptr(Lab) lab = rubric ? lab_new(rubric, error) : NULL;
     g_autoptr(json_t) proof = lab ? verify_lab(lab, error) : NULL;
     g_clear_pointer(&lab, lab_free);

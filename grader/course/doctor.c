@@ -12,8 +12,9 @@ static const struct {
     const char *name;
     const char *if_missing;
 } programs[] = {
-    {"cc", FINDING_SHORT},       {"c++", FINDING_ABSENT},      {"make", FINDING_ABSENT},  {"cmake", FINDING_ABSENT},
-    {"python3", FINDING_ABSENT}, {"valgrind", FINDING_ABSENT}, {"gprof", FINDING_ABSENT}, {"perf", FINDING_ABSENT},
+    {"cc", FINDING_SHORT},     {"c++", FINDING_ABSENT},     {"make", FINDING_ABSENT},
+    {"cmake", FINDING_ABSENT}, {"python3", FINDING_ABSENT}, {"valgrind", FINDING_ABSENT},
+    {"gprof", FINDING_ABSENT}, {"perf", FINDING_ABSENT},
 };
 
 static const double noisy_pair_error = 0.1;
@@ -21,7 +22,7 @@ static const double noisy_pair_error = 0.1;
 static void examine_tools(Jail *jail, json_t *findings)
 {
     g_autoptr(GError) no_rust = NULL;
-    g_autoptr(RustToolchain) rust = rust_find(jail, &no_rust);
+    g_autoptr(RustToolchain) rust = rust_find(jail, NULL, &no_rust);
     findings_add_outcome(findings, "cargo", FINDING_ABSENT, rust ? rust->version : NULL, no_rust);
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
         g_autoptr(GError) missing = NULL;
@@ -34,11 +35,17 @@ static void examine_landlock(const SandboxLayers *layers, json_t *findings)
 {
     g_autofree char *abi = g_strdup_printf("ABI %d", layers->landlock_abi);
     if (layers->landlock_abi == 0)
-        findings_add(findings, "landlock", FINDING_ABSENT, "Boot Linux 5.19 or later with landlock in its lsm= list, or keep labs in folders of "
-            "mode 700.", "Only file modes can hide secrets, and only under root");
+        findings_add(
+            findings, "landlock", FINDING_ABSENT,
+            "Boot Linux 5.19 or later with landlock in its lsm= list, or keep labs in folders of "
+            "mode 700.",
+            "Only file modes can hide secrets, and only under root");
     else if (layers->landlock_abi < LANDLOCK_ABI_SIGNALS && !layers->uid)
-        findings_add(findings, "landlock", FINDING_OK, "Programs cannot signal their own children before Linux 6.12, unless you grade as "
-            "root.", "%s", abi);
+        findings_add(
+            findings, "landlock", FINDING_OK,
+            "Programs cannot signal their own children before Linux 6.12, unless you grade as "
+            "root.",
+            "%s", abi);
     else
         findings_add(findings, "landlock", FINDING_OK, NULL, "%s", abi);
 }
@@ -49,16 +56,21 @@ static void examine_sandbox(Jail *jail, json_t *findings)
     boundary_prove(jail, &open);
     const SandboxLayers *layers = &jail->layers;
     if (layers->seccomp)
-        findings_add(findings, "seccomp", FINDING_OK, NULL, "No network, and no system call that a lab does not need");
+        findings_add(findings, "seccomp", FINDING_OK, NULL,
+                     "No network, and no system call that a lab does not need");
     else
-        findings_add(findings, "seccomp", FINDING_SHORT, "Use a real Linux kernel: WSL2 or a VM, not WSL1 or an emulator.", "The sandbox does not start");
+        findings_add(findings, "seccomp", FINDING_SHORT,
+                     "Use a real Linux kernel: WSL2 or a VM, not WSL1 or an emulator.",
+                     "The sandbox does not start");
     if (layers->uid)
         findings_add(findings, "uid", FINDING_OK, NULL, "Each job gets a uid of its own");
     else
-        findings_add(findings, "uid", FINDING_ABSENT, "Grade a class with sudo, for a second layer.", "Jobs run under your uid");
+        findings_add(findings, "uid", FINDING_ABSENT,
+                     "Grade a class with sudo, for a second layer.", "Jobs run under your uid");
     examine_landlock(layers, findings);
     findings_add_outcome(findings, "boundary", FINDING_SHORT,
-                "The sandbox tried to read the grader's files and memory, and could not", open);
+                         "The sandbox tried to read the grader's files and memory, and could not",
+                         open);
 }
 
 static json_t *examine_noise(const Jail *jail, json_t *findings)
@@ -70,7 +82,9 @@ static json_t *examine_noise(const Jail *jail, json_t *findings)
         g_strdup_printf("A program timed against itself: %.3fx; nine pairs in ten within %.1f%%",
                         json_get_number(noise, "speedup"), 100 * pair_error);
     if (noise && pair_error > noisy_pair_error)
-        findings_add(findings, "noise", FINDING_OK, "This host is noisy. Scores stay fair, but take longer to settle.", "%s", message);
+        findings_add(findings, "noise", FINDING_OK,
+                     "This host is noisy. Scores stay fair, but take longer to settle.", "%s",
+                     message);
     else
         findings_add_outcome(findings, "noise", FINDING_SHORT, message, failure);
     return noise;

@@ -8,7 +8,9 @@
 #define FINDING_SHORT "short"
 
 /* `hint` may be NULL. */
-void findings_add(json_t *findings, const char *id, const char *status, const char *hint, const char *format, ...) G_GNUC_PRINTF(5, 6);
+void findings_add(json_t *findings, const char *id, const char *status, const char *hint,
+                  const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 /* Adds `failure` with the status `if_failed`, or if that is NULL, `success`. */
-void findings_add_outcome(json_t *findings, const char *id, const char *if_failed, const char *success, const GError *failure);
+void findings_add_outcome(json_t *findings, const char *id, const char *if_failed,
+                          const char *success, const GError *failure);

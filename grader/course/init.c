@@ -48,7 +48,8 @@ static const BuildSystem *system_of(const char *tree, GError **error)
     return NULL;
 }
 
-static void fill_in_build(GString *text, const char *placeholder, const Build *build, gboolean profiling)
+static void fill_in_build(GString *text, const char *placeholder, const Build *build,
+                          gboolean profiling)
 {
     const BuildSystem *system = build_system_of(build->spec);
     g_autofree char *settings = system->suggest(build, profiling);
@@ -61,13 +62,15 @@ static gboolean describe_builds(Jail *jail, const char *tree, GString *text, GEr
     const BuildSystem *system = system_of(tree, error);
     if (!system)
         return FALSE;
-    g_autofree void *settings = system->schema.defaults ? g_memdup2(system->schema.defaults, system->schema.size) : g_malloc0(system->schema.size);
+    g_autofree void *settings = system->schema.defaults
+                                    ? g_memdup2(system->schema.defaults, system->schema.size)
+                                    : g_malloc0(system->schema.size);
     BuildSpec spec = build_spec_defaults;
     spec.name = "project's";
     spec.system = (Variant){&system->schema, settings};
     Workshop workshop = {.jail = jail, .starter = tree};
     progress_show("Building the project");
-    g_autoptr(Build) build = build_tree(&workshop, &spec, tree, BUILD_AS_IS, NULL);
+    g_autoptr(Build) build = build_tree(&workshop, &spec, tree, BUILD_AS_IS);
     g_clear_pointer(&workshop.rust, rust_free);
     if (build->failure)
         return fault_repeat(error, build->failure);
@@ -83,8 +86,12 @@ static void fill_in_lab(GString *text, const char *lab)
     g_autofree char *folder = g_path_get_basename(real);
     g_autoptr(json_t) name = json_text(folder);
     g_autofree char *quoted = json_dumps(name, JSON_ENCODE_ANY);
-    g_string_replace(text, "@SOLUTION@", g_file_test(solution, G_FILE_TEST_IS_DIR) ? "solution: solution"
-                                         : "# solution: solution           # your finished copy; students never get it", 0);
+    g_string_replace(
+        text, "@SOLUTION@",
+        g_file_test(solution, G_FILE_TEST_IS_DIR)
+            ? "solution: solution"
+            : "# solution: solution           # your finished copy; students never get it",
+        0);
     g_string_replace(text, "@NAME@", quoted, 0);
 }
 
@@ -95,7 +102,8 @@ gboolean init_from_project(const char *project, const char *lab, GError **error)
     g_autofree char *real_starter = files_real_path(starter);
     g_autofree char *real_project = files_real_path(project);
     gboolean in_place = strcmp(real_starter, real_project) == 0;
-    if (!require_absent(lab, "rubric.yaml", error) || (!in_place && !require_absent(lab, "starter", error)))
+    if (!require_absent(lab, "rubric.yaml", error) ||
+        (!in_place && !require_absent(lab, "starter", error)))
         return FALSE;
     g_autoptr(Jail) jail = jail_new(error);
     g_autofree char *tree = jail ? intake_reference(jail, project, error) : NULL;
@@ -108,7 +116,8 @@ gboolean init_from_project(const char *project, const char *lab, GError **error)
     if (!describe_builds(jail, tree, text, error))
         return FALSE;
     fill_in_lab(text, lab);
-    return files_make_private_folder(lab, error) && (in_place || files_copy_tree(tree, starter, FILES_COPY, error)) &&
+    return files_make_private_folder(lab, error) &&
+           (in_place || files_copy_tree(tree, starter, FILES_COPY, error)) &&
            write_secret(lab, error) && g_file_set_contents(rubric, text->str, -1, error);
 }
 
@@ -121,8 +130,10 @@ gboolean init_from_ready_lab(const char *name, const char *lab, GError **error)
         g_ptr_array_add(names, NULL);
         g_autofree char *choices = g_strjoinv(", ", (char **)names->pdata);
         fault(error, FAULT_STAFF, "There is no ready lab `%s`", name);
-        return *choices ? fault_hint(error, "The choices are: %s", choices) : fault_hint(error, "Install the package perfgrade-labs.");
+        return *choices ? fault_hint(error, "The choices are: %s", choices)
+                        : fault_hint(error, "Install the package perfgrade-labs.");
     }
-    return require_absent(lab, "rubric.yaml", error) && require_absent(lab, "starter", error) && require_absent(lab, "solution", error) &&
-           files_make_private_folder(lab, error) && files_copy_tree(source, lab, FILES_COPY, error) && write_secret(lab, error);
+    return require_absent(lab, "rubric.yaml", error) && require_absent(lab, "starter", error) &&
+           require_absent(lab, "solution", error) && files_make_private_folder(lab, error) &&
+           files_copy_tree(source, lab, FILES_COPY, error) && write_secret(lab, error);
 }

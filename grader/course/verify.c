@@ -21,7 +21,8 @@ static const double curve_start = 1.2;
 static json_t *grade_tree(Lab *lab, const char *folder, double *slowest, GError **error)
 {
     g_autoptr(GTimer) timer = g_timer_new();
-    g_autoptr(json_t) evidence = grade_measure(lab, &(GradeRequest){.submission = folder, .own_code = TRUE}, error);
+    g_autoptr(json_t) evidence =
+        grade_measure(lab, &(GradeRequest){.submission.path = folder, .own_code = TRUE}, error);
     *slowest = fmax(*slowest, g_timer_elapsed(timer, NULL));
     return evidence ? score_evidence(lab->rubric, evidence) : NULL;
 }
@@ -30,12 +31,16 @@ static void judge_solution(const json_t *result, json_t *findings)
 {
     size_t before = json_array_size(findings);
     JSON_EACH (check, json_object_get(result, "checks")) {
-        if (!json_is(check, "status", "passed") && !json_is(check, "status", "pending") && !json_get_flag(check, "extra_credit"))
-            findings_add(findings, "solution", FINDING_SHORT, json_get_text(check, "hint"), "%s earns %g of %g: %s", json_get_text(check, "id"),
-                         json_get_number(check, "score"), json_get_number(check, "max_score"), json_get_text(check, "message"));
+        if (!json_is(check, "status", "passed") && !json_is(check, "status", "pending") &&
+            !json_get_flag(check, "extra_credit"))
+            findings_add(findings, "solution", FINDING_SHORT, json_get_text(check, "hint"),
+                         "%s earns %g of %g: %s", json_get_text(check, "id"),
+                         json_get_number(check, "score"), json_get_number(check, "max_score"),
+                         json_get_text(check, "message"));
     }
     if (json_array_size(findings) == before)
-        findings_add(findings, "solution", FINDING_OK, NULL, "It earns full marks%s", json_get_flag(result, "provisional") ? ", but for what a person grades" : "");
+        findings_add(findings, "solution", FINDING_OK, NULL, "It earns full marks%s",
+                     json_get_flag(result, "provisional") ? ", but for what a person grades" : "");
 }
 
 static void judge_starter(const json_t *result, json_t *findings)
@@ -44,13 +49,18 @@ static void judge_starter(const json_t *result, json_t *findings)
     gboolean lacks = FALSE;
     JSON_EACH (check, json_object_get(result, "checks")) {
         if (json_is(check, "status", "error"))
-            findings_add(findings, "starter", FINDING_SHORT, json_get_text(check, "hint"), "%s: %s", json_get_text(check, "id"), json_get_text(check, "message"));
+            findings_add(findings, "starter", FINDING_SHORT, json_get_text(check, "hint"), "%s: %s",
+                         json_get_text(check, "id"), json_get_text(check, "message"));
         if (json_get_number(check, "score") > 0 || json_is(check, "status", "passed"))
-            g_string_append_printf(earning, "%s%s", earning->len ? ", " : ", from: ", json_get_text(check, "id"));
-        lacks |= !json_is(check, "status", "pending") && !json_get_flag(check, "extra_credit") && json_get_number(check, "score") < json_get_number(check, "max_score");
+            g_string_append_printf(earning, "%s%s",
+                                   earning->len ? ", " : ", from: ", json_get_text(check, "id"));
+        lacks |= !json_is(check, "status", "pending") && !json_get_flag(check, "extra_credit") &&
+                 json_get_number(check, "score") < json_get_number(check, "max_score");
     }
-    findings_add(findings, "starter", lacks ? FINDING_OK : FINDING_SHORT, lacks ? NULL : "Add a check that takes work to pass.",
-                 "Unchanged, it earns %g of %g%s", json_get_number(result, "score"), json_get_number(result, "max_score"), earning->str);
+    findings_add(findings, "starter", lacks ? FINDING_OK : FINDING_SHORT,
+                 lacks ? NULL : "Add a check that takes work to pass.",
+                 "Unchanged, it earns %g of %g%s", json_get_number(result, "score"),
+                 json_get_number(result, "max_score"), earning->str);
 }
 
 static void suggest_curves(const json_t *result, json_t *findings)
@@ -61,7 +71,8 @@ static void suggest_curves(const json_t *result, json_t *findings)
             least = fmin(least, json_get_number(series, "speedup"));
         double top = floor(10 * (1 + (least - 1) * share_of_solution)) / 10;
         if (json_is(check, "kind", "speed") && isfinite(least) && top > curve_start)
-            findings_add(findings, "curve", FINDING_OK, NULL, "%s: the solution reaches %.2fx, which suggests curve: {%g: 0, %.3g: 1}",
+            findings_add(findings, "curve", FINDING_OK, NULL,
+                         "%s: the solution reaches %.2fx, which suggests curve: {%g: 0, %.3g: 1}",
                          json_get_text(check, "id"), least, curve_start, top);
     }
 }
@@ -81,14 +92,16 @@ static GBytes *with_zeros(const Comparison *rules, GBytes *output, gboolean *cha
         }
     }
     GBytes *result = g_string_free_to_bytes(zeroed);
-    Comparison exact = {.keep = rules->keep, .ignore = rules->ignore, .absolute_tolerance = G_MINDOUBLE};
+    Comparison exact = {
+        .keep = rules->keep, .ignore = rules->ignore, .absolute_tolerance = G_MINDOUBLE};
     g_autoptr(Difference) difference = difference_in_lines(&exact, result, output);
     *changed |= difference != NULL;
     return result;
 }
 
 /* Fails if the fake outputs pass, or if judging them meets an error. */
-static gboolean refuses(const Run *run, const GPtrArray *fakes, const GPtrArray *expected, const char *what, GError **error)
+static gboolean refuses(const Run *run, const GPtrArray *fakes, const GPtrArray *expected,
+                        const char *what, GError **error)
 {
     const Workload *workload = run->assignment.workload;
     g_autoptr(GError) verdict = NULL;
@@ -103,7 +116,8 @@ static gboolean refuses_fakes(Lab *lab, const Run *run, GError **error)
 {
     const Workload *workload = run->assignment.workload;
     const GPtrArray *expected = NULL;
-    g_autoptr(GPtrArray) real = lab_expected(lab, workload, &expected, error) ? judge_collect(run, error) : NULL;
+    g_autoptr(GPtrArray) real =
+        lab_expected(lab, workload, &expected, error) ? judge_collect(run, error) : NULL;
     if (!real)
         return FALSE;
     g_autoptr(GPtrArray) empty = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -114,30 +128,38 @@ static gboolean refuses_fakes(Lab *lab, const Run *run, GError **error)
         g_ptr_array_add(zeros, with_zeros(&workload->compare, real->pdata[i], &has_numbers));
     }
     return refuses(run, empty, expected, "an empty output", error) &&
-           (!has_numbers || workload->compare.patterns_only || refuses(run, zeros, expected, "an output of zeros", error));
+           (!has_numbers || workload->compare.patterns_only ||
+            refuses(run, zeros, expected, "an output of zeros", error));
 }
 
 static void judge_workload(Lab *lab, const Workload *workload, json_t *findings)
 {
     g_autoptr(GError) error = NULL;
     for (int repeat = 0; repeat < REPEATS; repeat++) {
-        g_autoptr(Run) run = project_run(lab->solution ? lab->solution : lab->starter, workload, &error);
+        g_autoptr(Run) run =
+            project_run(lab->solution ? lab->solution : lab->starter, workload, &error);
         if (run && !lab_judge(lab, run, &error) && fault_kind(error) == FAULT_STUDENT) {
             g_prefix_error(&error, "The reference does not repeat itself: ");
-            fault_hint(&error, "Leave times and addresses out with `compare.keep`, or set a `tolerance` or `unordered`.");
+            fault_hint(&error, "Leave times and addresses out with `compare.keep`, or set a "
+                               "`tolerance` or `unordered`.");
         }
         if (error || (repeat == 0 && !refuses_fakes(lab, run, &error)))
             break;
     }
-    g_autofree char *success = g_strdup_printf("%s: the reference repeats itself, and empty or zeroed output fails", workload->name);
+    g_autofree char *success = g_strdup_printf(
+        "%s: the reference repeats itself, and empty or zeroed output fails", workload->name);
     findings_add_outcome(findings, "workload", FINDING_SHORT, success, error);
 }
 
 static void judge_time(const Rubric *rubric, double slowest, json_t *findings)
 {
     gboolean fits = slowest * slower_host <= rubric->time_limit;
-    findings_add(findings, "time", fits ? FINDING_OK : FINDING_SHORT, fits ? NULL : "Shrink the workloads or budgets, or raise `time_limit` here and on Gradescope.",
-                 "Grading took up to %.0f s; on half a core that %s the limit of %g s", ceil(slowest), fits ? "fits" : "exceeds", rubric->time_limit);
+    findings_add(
+        findings, "time", fits ? FINDING_OK : FINDING_SHORT,
+        fits ? NULL
+             : "Shrink the workloads or budgets, or raise `time_limit` here and on Gradescope.",
+        "Grading took up to %.0f s; on half a core that %s the limit of %g s", ceil(slowest),
+        fits ? "fits" : "exceeds", rubric->time_limit);
 }
 
 json_t *verify_lab(Lab *lab, GError **error)
@@ -146,14 +168,17 @@ json_t *verify_lab(Lab *lab, GError **error)
     g_autoptr(json_t) findings = json_array();
     double slowest = 0;
     lab->waits_for_references = TRUE;
-    g_autoptr(json_t) solved = rubric->solution ? grade_tree(lab, rubric->solution, &slowest, error) : NULL;
-    g_autoptr(json_t) started = solved || !rubric->solution ? grade_tree(lab, rubric->starter, &slowest, error) : NULL;
+    g_autoptr(json_t) solved =
+        rubric->solution ? grade_tree(lab, rubric->solution, &slowest, error) : NULL;
+    g_autoptr(json_t) started =
+        solved || !rubric->solution ? grade_tree(lab, rubric->starter, &slowest, error) : NULL;
     if (!started)
         return NULL;
     if (solved)
         judge_solution(solved, findings);
     else
-        findings_add(findings, "solution", FINDING_ABSENT, "Add a `solution` folder.", "Nothing proves that full marks can be earned");
+        findings_add(findings, "solution", FINDING_ABSENT, "Add a `solution` folder.",
+                     "Nothing proves that full marks can be earned");
     judge_starter(started, findings);
     for (guint i = 0; i < rubric->workloads->len; i++) {
         const Workload *workload = rubric->workloads->pdata[i];

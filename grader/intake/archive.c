@@ -133,6 +133,8 @@ json_t *archive_unpack_task(const json_t *request, GError **error)
     }
     g_autoptr(json_t) notes = json_array();
     g_autoptr(TreeWriter) writer = writer_new(".", (const char *const *)real_folders, notes);
+    if (json_get_flag(request, "bulk"))
+        writer_allow_bulk(writer);
     if (!unpack_entries(archive, writer, name, (guint64)info.st_size, error))
         return NULL;
     return json_pack("{sO}", "notes", notes);

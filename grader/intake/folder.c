@@ -21,8 +21,8 @@ static gboolean read_children(const char *folder, const char *relative, TreeWrit
     return TRUE;
 }
 
-static gboolean read_file(const char *folder, const char *relative, TreeWriter *writer,
-                          GError **error)
+static gboolean copy_content(const char *folder, const char *relative, TreeWriter *writer,
+                             GError **error)
 {
     g_auto(Descriptor) fd = files_open_beneath(folder, relative);
     char block[1 << 16];
@@ -51,7 +51,7 @@ gboolean folder_read_entry(const char *folder, const char *relative, TreeWriter 
         return read_children(folder, relative, writer, error);
     if (S_ISREG(info.st_mode))
         return writer_open_file(writer, path, (info.st_mode & S_IXUSR) != 0, error) &&
-               read_file(folder, relative, writer, error);
+               copy_content(folder, relative, writer, error);
     g_autofree char *target = g_file_read_link(source, NULL);
     if (target)
         writer_add_link(writer, path, target);

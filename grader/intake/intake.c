@@ -4,6 +4,7 @@
 #include "grader/base/files.h"
 #include "grader/intake/folder.h"
 #include "grader/intake/names.h"
+#include "grader/intake/repository.h"
 #include "grader/intake/root.h"
 #include "grader/intake/tidy.h"
 #include "grader/jail/worker.h"
@@ -49,8 +50,12 @@ static gboolean unpack(const Intake *intake, const char *file, char **tree, GErr
     return TRUE;
 }
 
-static char *open_submission(const Intake *intake, const char *submission, GError **error)
+static char *open_submission(const Intake *intake, const Submission *handed_in, GError **error)
 {
+    const char *submission = handed_in->path;
+    if (handed_in->revision || handed_in->before || repository_is_bare(submission))
+        return repository_export(intake->jail, handed_in, (Words)intake->real_folders,
+                                 intake->notes, error);
     if (g_file_test(submission, G_FILE_TEST_IS_DIR))
         return copy_folder(intake, submission, error);
     char *tree = NULL;
@@ -139,8 +144,8 @@ static char *find_project(const Intake *intake, const char *tree, int nesting, G
     return g_steal_pointer(&project);
 }
 
-char *intake_submission(Jail *jail, const char *submission, const char *starter, json_t *notes,
-                        GError **error)
+char *intake_submission(Jail *jail, const Submission *submission, const char *starter,
+                        json_t *notes, GError **error)
 {
     g_auto(Intake) intake = {jail, names_real_folders(starter), files_list(starter), notes};
     g_autofree char *tree = open_submission(&intake, submission, error);
@@ -153,9 +158,30 @@ char *intake_submission(Jail *jail, const char *submission, const char *starter,
 char *intake_reference(Jail *jail, const char *folder, GError **error)
 {
     g_autoptr(json_t) notes = json_array();
-    g_auto(Intake) intake = {jail, names_real_folders(folder), g_ptr_array_new(), notes};
-    char *tree = copy_folder(&intake, folder, error);
-    if (!tree)
-        fault_blame_staff(error, "%s", folder);
-    return tree;
+    g_auto(Intake) intake = {jail, names_real_folders(folder), files_list(folder), notes};
+    g_autofree char *tree = copy_folder(&intake, folder, error);
+    if (tree && tidy_tree(tree, intake.starter_files, notes, error))
+        return g_steal_pointer(&tree);
+    fault_blame_staff(error, "%s", folder);
+    return NULL;
+}
+
+gboolean intake_bulk(Jail *jail, const char *archive, const char *folder, GError **error)
+{
+    static const Limits limits = {.seconds = 3600,
+                                  .memory = 1ULL << 30,
+                                  .processes = 16,
+                                  .disk = 1ULL << 40,
+                                  .output = 16 << 20};
+    g_autoptr(json_t) request = json_pack("{so s[ss] sb}", "name", json_text(archive),
+                                          "real_folders", "build", "target", "bulk", TRUE);
+    WorkerCall call = {.task = "unpack",
+                       .subject = archive,
+                       .request = request,
+                       .input = archive,
+                       .keep_in = folder,
+                       .limits = &limits};
+    g_autoptr(json_t) reply = worker_call(jail, &call, error);
+    return reply && (!json_get_flag(reply, "not_an_archive") ||
+                     fault(error, FAULT_STUDENT, "%s is not an archive", archive));
 }

@@ -4,10 +4,22 @@
 #include "grader/base/json.h"
 #include "grader/jail/jail.h"
 
+typedef struct {
+    const char *path;
+    const char *revision; /* of a git repository, in place of its files; may be NULL */
+    gint64 before;        /* likewise, its last commit before this Unix time; or 0 */
+} Submission;
+
 /* Returns the tree's path, in the jail's private folder; the caller frees it. A student's fault
  * means that the submission is not usable. Notes on what was done are appended to `notes`. */
-char *intake_submission(Jail *jail, const char *submission, const char *starter, json_t *notes,
-                        GError **error);
+char *intake_submission(Jail *jail, const Submission *submission, const char *starter,
+                        json_t *notes, GError **error);
+
+/* A hash of all that intake would read. The caller frees it. */
+char *intake_digest(const Submission *submission, const char *const *real_folders);
+
+/* Unpacks an archive of many submissions, or of a whole lab, into `folder`. Keeps build output. */
+gboolean intake_bulk(Jail *jail, const char *archive, const char *folder, GError **error);
 
 /* A copy of the starter or the solution, without its clutter and build output. */
 char *intake_reference(Jail *jail, const char *folder, GError **error);

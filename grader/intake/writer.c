@@ -20,6 +20,8 @@ struct TreeWriter {
     GPtrArray *links; /* of {path, target} */
     guint64 bytes;
     unsigned entries;
+    guint64 most_bytes;
+    unsigned most_entries;
     char *last_folder;
     int file;
 };
@@ -33,10 +35,18 @@ TreeWriter *writer_new(const char *root, const char *const *real_folders, json_t
         .notes = notes,
         .noted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .links = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+        .most_bytes = INTAKE_MOST_BYTES,
+        .most_entries = INTAKE_MOST_ENTRIES,
         .file = -1,
     };
     g_mkdir_with_parents(root, 0755);
     return writer;
+}
+
+void writer_allow_bulk(TreeWriter *writer)
+{
+    writer->most_bytes *= INTAKE_BULK_FACTOR;
+    writer->most_entries *= INTAKE_BULK_FACTOR;
 }
 
 static void close_file(TreeWriter *writer)
@@ -62,11 +72,11 @@ static void note_ignored(TreeWriter *writer, const char *path, const char *reaso
         json_append_printf(writer->notes, "Ignored %.200s%s", path, reason);
 }
 
-static gboolean too_large(GError **error)
+static gboolean too_large(const TreeWriter *writer, GError **error)
 {
-    g_autofree char *size = text_size(INTAKE_MOST_BYTES);
-    fault(error, FAULT_STUDENT, "The submission unpacks to more than the limit of %s or %d entries",
-          size, INTAKE_MOST_ENTRIES);
+    g_autofree char *size = text_size(writer->most_bytes);
+    fault(error, FAULT_STUDENT, "The submission unpacks to more than the limit of %s or %u entries",
+          size, writer->most_entries);
     return fault_hint(error, "Leave out generated data and build output, and pack it again.");
 }
 
@@ -88,8 +98,8 @@ gboolean writer_admit(TreeWriter *writer, const char *name, guint64 size, char *
         note_ignored(writer, clean, "");
     if (fate != NAME_KEPT)
         return TRUE;
-    if (++writer->entries > INTAKE_MOST_ENTRIES || size > INTAKE_MOST_BYTES - writer->bytes)
-        return too_large(error);
+    if (++writer->entries > writer->most_entries || size > writer->most_bytes - writer->bytes)
+        return too_large(writer, error);
     *path = g_steal_pointer(&clean);
     return TRUE;
 }
@@ -128,8 +138,8 @@ gboolean writer_open_file(TreeWriter *writer, const char *path, gboolean executa
 
 gboolean writer_add_block(TreeWriter *writer, const void *bytes, size_t size, GError **error)
 {
-    if (size > INTAKE_MOST_BYTES - writer->bytes)
-        return too_large(error);
+    if (size > writer->most_bytes - writer->bytes)
+        return too_large(writer, error);
     writer->bytes += size;
     return files_write_all(writer->file, bytes, size) ||
            fault_errno(error, "write", "the unpacked submission");

@@ -5,10 +5,14 @@
 
 enum { INTAKE_MOST_BYTES = 256 << 20, INTAKE_MOST_ENTRIES = 20000 };
 
+/* A class's export, or a whole lab, may be this many times as large as one submission. */
+enum { INTAKE_BULK_FACTOR = 100 };
+
 typedef struct TreeWriter TreeWriter;
 
 /* Notes for the student are appended to `notes`. All three must outlive the writer. */
 TreeWriter *writer_new(const char *root, const char *const *real_folders, json_t *notes);
+void writer_allow_bulk(TreeWriter *writer);
 void writer_free(TreeWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TreeWriter, writer_free)
 

@@ -11,16 +11,9 @@
 /* A folder that cannot be listed may still give up a file whose name is guessed. */
 enum { PROBED_DEPTH = 3, PROBED_PER_FOLDER = 8 };
 
-static json_t *encode_path(const char *path)
-{
-    /* Paths need not be UTF-8, which JSON must be. */
-    g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
-    return json_string(escaped);
-}
-
 static void add_targets(json_t *targets, const char *path, int depth)
 {
-    json_array_append_new(targets, encode_path(path));
+    json_array_append_new(targets, json_from_path(path));
     g_autoptr(GPtrArray) names = files_children(path);
     for (guint i = 0; depth > 0 && i < names->len && i < PROBED_PER_FOLDER; i++) {
         g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
@@ -31,7 +24,7 @@ static void add_targets(json_t *targets, const char *path, int depth)
 
 static gboolean can_open(const json_t *target)
 {
-    g_autofree char *path = g_uri_unescape_string(json_as_text(target), NULL);
+    g_autofree char *path = json_to_path(target);
     g_auto(Descriptor) fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     return fd >= 0;
 }
@@ -55,7 +48,7 @@ static json_t *probe(Jail *jail, GError **error)
 {
     g_autofree char *private = g_build_filename(jail->root, "private", NULL);
     g_autofree char *memory = g_strdup_printf("/proc/%d/mem", getpid());
-    json_t *secrets = json_pack("[[o o]]", encode_path(private), encode_path(memory));
+    json_t *secrets = json_pack("[[o o]]", json_from_path(private), json_from_path(memory));
     for (guint i = 1; i < jail->secrets->len; i++) {
         json_t *targets = json_array();
         add_targets(targets, jail->secrets->pdata[i], 0);

@@ -24,7 +24,9 @@ static gboolean furnish(const Cell *cell, const WorkerCall *call, const char *fo
 {
     for (size_t i = 0; i < words_count(call->files); i++) {
         g_autofree char *path = g_strdup_printf("%s/%zu", cell->path, i);
-        if (!files_share(call->files[i], path, error))
+        if (!(g_file_test(call->files[i], G_FILE_TEST_IS_DIR)
+                  ? files_copy_tree(call->files[i], path, FILES_SHARE, error)
+                  : files_share(call->files[i], path, error)))
             return FALSE;
     }
     g_autofree char *request = g_build_filename(cell->path, "request", NULL);
@@ -69,7 +71,7 @@ json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error)
         .writable = folder,
         .directory = folder,
         .input = call->input,
-        .limits = limits,
+        .limits = call->limits ? *call->limits : limits,
     };
     g_autoptr(Job) job = job_run(jail, &spec, error);
     g_autoptr(json_t) reply = job ? read_reply(job, call, error) : NULL;

@@ -11,9 +11,10 @@ typedef struct {
     const char *task;    /* a name from the table in worker/main.c */
     const char *subject; /* what is being read, for messages */
     const json_t *request;
-    const char *input;   /* becomes the worker's standard input; may be NULL */
-    Words files;         /* the task finds them with worker_file */
-    const char *keep_in; /* if set, receives the folders and regular files that the task made */
+    const char *input;    /* becomes the worker's standard input; may be NULL */
+    Words files;          /* the task finds them with worker_file */
+    const Limits *limits; /* NULL for those of one submission */
+    const char *keep_in;  /* if set, receives the folders and regular files that the task made */
 } WorkerCall;
 
 /* A crash or a breached limit is the student's fault. The reply is not to be trusted either. */

@@ -11,7 +11,10 @@ typedef struct {
     char *tree;
     const char *role; /* "starter" or "solution"; NULL for a submission */
     json_t *notes;
+    const json_t *earlier; /* stored evidence that the check being measured may go on from */
     GHashTable *builds;
+    char *digest; /* of what its builds depend on; made on demand, as is the next */
+    gboolean tunes_for_cpu;
 } Project;
 
 struct Lab {
@@ -20,17 +23,38 @@ struct Lab {
     Workshop workshop;
     char *secret;
     Project *starter;
-    Project *solution;            /* may be NULL */
+    Project *solution; /* may be NULL */
+
+    char *
+        store; /* keeps inputs, expected outputs and references' builds between commands; or NULL */
+    gboolean stores_submissions;   /* only ever a student's own */
+    gboolean waits_for_references; /* to measure whole speedups, not lower bounds */
+    GStrv handed_in; /* globs for files that checks read and builds do not; may be NULL */
+    double deadline; /* in monotonic seconds; 0 for none */
+    int machine_lock;
+
     GHashTable *starter_variants; /* projects, by the digest of their build settings */
     GHashTable *inputs;
     GHashTable *expected;
     GHashTable *judged; /* the names of the workloads whose output was compared */
-    gboolean waits_for_references; /* to measure whole speedups, not lower bounds */
 };
 
 Lab *lab_new(const Rubric *rubric, GError **error);
 void lab_free(Lab *lab);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
+
+/* Opens or makes the store in `folder`. A lab with no secret of its own keeps a random one there.
+ */
+gboolean lab_use_store(Lab *lab, const char *folder, GError **error);
+
+double lab_seconds_left(const Lab *lab);
+
+/* From here on, this process and others that did the same never disturb each other's timings. */
+gboolean lab_join_machine(Lab *lab, GError **error);
+typedef enum { MACHINE_UNUSED, MACHINE_SHARED, MACHINE_ALONE } MachineUse;
+void lab_lock_machine(const Lab *lab, MachineUse use);
+
+/* project.c */
 
 /* Takes over `tree`, and removes it when freed. */
 Project *project_new(Lab *lab, char *tree, const char *role);
@@ -44,6 +68,19 @@ const Build *project_build(Project *project, const BuildSpec *spec, GError **err
  * optimising. The lab owns the result. */
 const Build *project_build_starter(Project *project, const BuildSpec *spec, GError **error);
 
+/* Makes a student's fault the staff's if the project is a reference. Returns FALSE. */
+gboolean project_blame(const Project *project, GError **error);
+
+/* After `trial` failed by the student's fault: tries it on the solution, if there is one. Should
+ * that fail too, the lab or the host is broken, and `error` becomes that fault. Returns FALSE. */
+typedef gboolean Trial(Project *project, const void *data, GError **error);
+gboolean lab_confirm(const Project *submission, Trial *trial, const void *data, GError **error);
+
+/* running.c */
+
+/* The folder of a workload's inputs, which the lab owns. */
+const char *lab_inputs(Lab *lab, const Workload *workload, GError **error);
+
 /* Prepares a run of `workload`, on `cpus` or, if that is NULL, on as many as it asks for. */
 Run *project_new_run(Project *project, const Workload *workload, RunMode mode,
                      const cpu_set_t *cpus, GError **error);
@@ -51,17 +88,9 @@ Run *project_new_run(Project *project, const Workload *workload, RunMode mode,
 /* Runs `workload` untimed, to its end, whatever that is. */
 Run *project_run(Project *project, const Workload *workload, GError **error);
 
-/* Makes a student's fault the staff's if the project is a reference. Returns FALSE. */
-gboolean project_blame(const Project *project, GError **error);
-
 /* Sets `*expected` to the outputs that `workload` should give, or to NULL if it needs none. */
 gboolean lab_expected(Lab *lab, const Workload *workload, const GPtrArray **expected,
                       GError **error);
 
 /* Sets the student's fault unless the run ended well and its output is right. */
 gboolean lab_judge(Lab *lab, const Run *run, GError **error);
-
-/* After `trial` failed by the student's fault: tries it on the solution, if there is one. Should
- * that fail too, the lab or the host is broken, and `error` becomes that fault. Returns FALSE. */
-typedef gboolean Trial(Project *project, const void *data, GError **error);
-gboolean lab_confirm(const Project *submission, Trial *trial, const void *data, GError **error);

@@ -6,6 +6,8 @@
 
 typedef enum { PASSED, PARTIAL, FAILED, SKIPPED, PENDING, ERROR } Status;
 
+enum { SECONDS_IN_A_DAY = 86400 };
+
 static const char *const status_names[] = {"passed",  "partial", "failed",
                                            "skipped", "pending", "error"};
 
@@ -15,6 +17,13 @@ static Status judge(const Rubric *rubric, const Check *check, const json_t *meas
 static double round_points(double points)
 {
     return round(points * 100) / 100;
+}
+
+static Status status_of(double share)
+{
+    if (share >= 1)
+        return PASSED;
+    return share > 0 ? PARTIAL : FAILED;
 }
 
 static Status judge_fault(const GError *error, Verdict *verdict)
@@ -58,11 +67,7 @@ static Status judge(const Rubric *rubric, const Check *check, const json_t *meas
     if (error || fault_from_json(evidence, &error))
         return judge_fault(error, verdict);
     check_kind_of(check)->score(check->kind.settings, evidence, verdict);
-    if (verdict->pending)
-        return PENDING;
-    if (verdict->share >= 1)
-        return PASSED;
-    return verdict->share > 0 ? PARTIAL : FAILED;
+    return verdict->pending ? PENDING : status_of(verdict->share);
 }
 
 gboolean score_is_blocked(const Rubric *rubric, const Check *check, const json_t *measured)
@@ -108,29 +113,64 @@ static json_t *collect_notes(const json_t *evidence, const GError *unopened)
     return notes;
 }
 
-json_t *score_evidence(const Rubric *rubric, const json_t *evidence)
+static void apply_lateness(const LatePolicy *policy, json_t *result, double *score)
 {
-    g_autoptr(GError) unopened = NULL;
-    fault_from_json(json_object_get(evidence, "fault"), &unopened);
-    json_t *checks = json_array();
+    const json_t *dates = json_object_get(result, "dates");
+    double late = json_get_number(dates, "submitted") - json_get_number(dates, "due");
+    if (policy->per_day == 0 || json_get_number(dates, "due") == 0 || late <= policy->grace)
+        return;
+    double days = ceil(late / SECONDS_IN_A_DAY);
+    double penalty = round_points(*score * fmin(days * policy->per_day, policy->most));
+    json_object_set_new(result, "late",
+                        json_pack("{sI sf}", "days", (json_int_t)days, "penalty", penalty));
+    *score -= penalty;
+}
+
+void score_add_up(const Rubric *rubric, json_t *result)
+{
     double score = 0;
     double max_score = 0;
     gboolean erred = FALSE;
     gboolean pending = FALSE;
+    JSON_EACH (check, json_object_get(result, "checks")) {
+        score += json_get_number(check, "score");
+        max_score += json_get_flag(check, "extra_credit") ? 0 : json_get_number(check, "max_score");
+        erred |= json_is(check, "status", status_names[ERROR]);
+        pending |= json_is(check, "status", status_names[PENDING]);
+    }
+    apply_lateness(&rubric->late, result, &score);
+    if (erred || !json_is(result, "status", "rejected"))
+        json_object_set_new(result, "status", json_string(erred ? "error" : "graded"));
+    json_object_set_new(result, "score", json_real(round_points(score)));
+    json_object_set_new(result, "max_score", json_real(round_points(max_score)));
+    if (erred || pending)
+        json_object_set_new(result, "provisional", json_true());
+    else
+        json_object_del(result, "provisional");
+}
+
+const char *score_status_for(double points, double max_points)
+{
+    return status_names[status_of(points >= max_points ? 1 : points / max_points)];
+}
+
+json_t *score_evidence(const Rubric *rubric, const json_t *evidence)
+{
+    g_autoptr(GError) unopened = NULL;
+    fault_from_json(json_object_get(evidence, "fault"), &unopened);
+    g_auto(GStrv) only = json_to_strings(json_object_get(evidence, "only"));
+    json_t *checks = json_array();
     for (guint i = 0; i < rubric->checks->len; i++) {
         const Check *check = rubric->checks->pdata[i];
-        json_t *entry = score_check(rubric, check, evidence, unopened);
-        score += json_get_number(entry, "score");
-        max_score += check->extra_credit ? 0 : check->points;
-        erred |= json_is(entry, "status", status_names[ERROR]);
-        pending |= json_is(entry, "status", status_names[PENDING]);
-        json_array_append_new(checks, entry);
+        if (!*only || g_strv_contains((Words)only, check->id))
+            json_array_append_new(checks, score_check(rubric, check, evidence, unopened));
     }
-    const char *status = unopened ? "rejected" : "graded";
-    return json_pack("{si so ss sf so* sf so so sO* sO*}", "format", 1, "name",
-                     json_text(rubric->name), "status", erred ? "error" : status, "score",
-                     round_points(score), "provisional", erred || pending ? json_true() : NULL,
-                     "max_score", round_points(max_score), "checks", checks, "notes",
-                     collect_notes(evidence, unopened), "host", json_object_get(evidence, "host"),
-                     "sandbox", json_object_get(evidence, "sandbox"));
+    json_t *result = json_pack(
+        "{si so ss sf sb sf so so sO* sO* sO*}", "format", 1, "name", json_text(rubric->name),
+        "status", unopened ? "rejected" : "graded", "score", 0.0, "provisional", FALSE, "max_score",
+        0.0, "checks", checks, "notes", collect_notes(evidence, unopened), "host",
+        json_object_get(evidence, "host"), "sandbox", json_object_get(evidence, "sandbox"), "dates",
+        json_object_get(evidence, "dates"));
+    score_add_up(rubric, result);
+    return result;
 }

@@ -131,7 +131,8 @@ static gboolean check_cost(GBytes *content, GError **error)
         cost += costs[(guchar)*all.at];
     if (cost <= MOST_PARSED_BYTES)
         return TRUE;
-    fault(error, FAULT_STUDENT, "holds too many values for the memory limit of %dM", MOST_PARSED_BYTES >> 20);
+    fault(error, FAULT_STUDENT, "holds too many values for the memory limit of %dM",
+          MOST_PARSED_BYTES >> 20);
     return fault_hint(error, "Record a shorter run.");
 }
 

@@ -36,9 +36,7 @@ static gboolean call_fits(const Binary *binary, const CallNode *caller, const Ca
     const Symbol *sampled = symbols_find(symbols_all(binary), (guint64)callee->address);
     if (!target || callee->library != caller->library)
         return TRUE;
-    return sampled
-               ? calls_lead_to(binary, target, sampled)
-               : (guint64)callee->address < g_array_index(symbols_all(binary), Symbol, 0).address;
+    return !sampled || calls_lead_to(binary, target, sampled);
 }
 
 gboolean naming_fits(const Profile *profile, int library, const Binary *binary)
@@ -109,6 +107,8 @@ void naming_apply_sidecar(Profile *profile, const char *path)
                 (guint64)json_integer_value(json_object_get(row, "size")),
                 json_as_text(json_array_get(
                     strings, (size_t)json_integer_value(json_object_get(row, "symbol"))))};
+            symbol.size =
+                symbol.size ? symbol.size : G_MAXUINT32; /* it then runs to the next one */
             /* samply makes up fun_ADDRESS for code with no symbol. */
             if (*symbol.name &&
                 !g_regex_match_simple("^(fun_[0-9a-f]+|UNKNOWN)$", symbol.name, 0, 0))

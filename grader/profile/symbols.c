@@ -1,5 +1,7 @@
 #include "grader/profile/symbols.h"
 
+#include "grader/base/text.h"
+
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
 #define HAVE_DECL_BASENAME 1
@@ -13,6 +15,7 @@ struct Binary {
     GElf_Ehdr header;
     GString *build_id;
     guint64 base;
+    guint64 loaded_bytes;
     GArray *code_segments;
     GArray *symbols;
 };
@@ -27,6 +30,7 @@ static void read_segments(Binary *binary)
             continue;
         binary->base = first ? segment.p_vaddr : binary->base;
         first = FALSE;
+        binary->loaded_bytes = MAX(binary->loaded_bytes, segment.p_offset + segment.p_filesz);
         if (segment.p_flags & PF_X && segment.p_offset <= size &&
             segment.p_filesz <= size - segment.p_offset)
             g_array_append_val(binary->code_segments, segment);
@@ -112,6 +116,15 @@ const guint8 *symbols_code(const Binary *binary, guint64 address, guint64 size)
                    within;
     }
     return NULL;
+}
+
+gboolean symbols_loads(const Binary *binary, const char *pattern)
+{
+    g_autoptr(GBytes) file = g_mapped_file_get_bytes(binary->file);
+    g_autoptr(GBytes) loaded =
+        g_bytes_new_from_bytes(file, 0, MIN(binary->loaded_bytes, g_bytes_get_size(file)));
+    g_autofree char *found = text_capture(loaded, pattern);
+    return found != NULL;
 }
 
 static int by_address(gconstpointer a, gconstpointer b)

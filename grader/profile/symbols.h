@@ -24,6 +24,9 @@ const GArray *symbols_all(const Binary *binary);
 /* `size` bytes of executable code, or NULL. */
 const guint8 *symbols_code(const Binary *binary, guint64 address, guint64 size);
 
+/* Whether any of what the program loads into memory matches `pattern`. */
+gboolean symbols_loads(const Binary *binary, const char *pattern);
+
 void symbols_sort(GArray *symbols);
 
 /* The symbol that covers `address`, in a sorted array, or NULL. */

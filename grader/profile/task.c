@@ -55,10 +55,11 @@ static json_t *describe(Profile *profile, const json_t *request, const Binary *b
 static json_t *describe_raw(const char *path, const Binary *binary)
 {
     g_autoptr(GBytes) content = files_map(path, NULL);
-        if (content && text_starts_with(content, "PERFILE2"))
+    if (content && text_starts_with(content, "PERFILE2"))
         return json_pack("{ss}", "raw", "perf");
     if (content && text_starts_with(content, "gmon\1"))
-        return json_pack("{ss sb}", "raw", "gprof", "misfit", binary && !gmon_fits(content, binary));
+        return json_pack("{ss sb}", "raw", "gprof", "misfit",
+                         binary && !gmon_fits(content, binary));
     return NULL;
 }
 

@@ -48,28 +48,43 @@ static char *summary_of(const json_t *result)
     else if (json_get_flag(result, "provisional"))
         g_string_append(summary,
                         "Your total is provisional: some checks are graded by the course staff.\n");
-    JSON_EACH (note, json_object_get(result, "notes"))
+    g_autoptr(json_t) notes = report_notes(result);
+    JSON_EACH (note, notes)
         g_string_append_printf(summary, "%s\n", json_as_text(note));
     return g_string_free(summary, FALSE);
 }
 
-void report_gradescope(GString *out, const json_t *result, gboolean colour G_GNUC_UNUSED)
+static gboolean is_correct(const json_t *result)
+{
+    JSON_EACH (check, json_object_get(result, "checks")) {
+        if (json_is(check, "kind", "output") && !json_is(check, "status", "passed") &&
+            !json_get_flag(check, "extra_credit"))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+json_t *report_gradescope_object(const json_t *result)
 {
     json_t *tests = json_array();
     json_t *leaderboard = json_array();
     JSON_EACH (check, json_object_get(result, "checks")) {
         json_array_append_new(tests, describe_test(check, check_index + 1));
         const json_t *value = json_object_get(json_object_get(check, "data"), "leaderboard");
-        if (value && !json_object_get(check, "visibility"))
+        if (value && is_correct(result) && !json_object_get(check, "visibility"))
             json_array_append_new(leaderboard,
                                   json_pack("{ss sf ss}", "name", json_get_text(check, "name"),
                                             "value", round(json_number_value(value) * 100) / 100,
                                             "order", "desc"));
     }
     g_autofree char *summary = summary_of(result);
-    g_autoptr(json_t) results =
-        json_pack("{sf ss ss ss ss so so}", "score", json_get_number(result, "score"), "output",
-                  summary, "output_format", "text", "visibility", "visible", "stdout_visibility",
-                  "hidden", "tests", tests, "leaderboard", leaderboard);
+    return json_pack("{sf ss ss ss ss so so}", "score", json_get_number(result, "score"), "output",
+                     summary, "output_format", "text", "visibility", "visible", "stdout_visibility",
+                     "hidden", "tests", tests, "leaderboard", leaderboard);
+}
+
+void report_gradescope(GString *out, const json_t *result, gboolean colour G_GNUC_UNUSED)
+{
+    g_autoptr(json_t) results = report_gradescope_object(result);
     json_append_pretty(out, results);
 }

@@ -51,6 +51,9 @@ static void append_check(GString *out, const json_t *check)
     if (json_is(check, "status", "error"))
         html_passage(out, "", REPORT_NOT_YOUR_FAULT);
     html_passage(out, "Next: ", json_get_text(check, "hint"));
+    if (json_object_get(json_object_get(check, "data"), "text"))
+        html_printf(out, "<blockquote>%s</blockquote>\n",
+                    json_get_text(json_object_get(check, "data"), "text"));
     html_profile(out, json_object_get(check, "data"));
     html_plot(out, json_object_get(check, "data"));
     g_string_append(out, "</section>\n");
@@ -66,7 +69,8 @@ void html_result_page(GString *out, const json_t *result, gboolean colour G_GNUC
                 "<header class=\"%s\"><h1>%s</h1> <span class=\"status\">%s</span> <span "
                 "class=\"points\">%s</span></header>\n",
                 status, json_get_text(result, "name"), status, points);
-    JSON_EACH (note, json_object_get(result, "notes"))
+    g_autoptr(json_t) notes = report_notes(result);
+    JSON_EACH (note, notes)
         html_passage(out, "Note: ", json_as_text(note));
     JSON_EACH (check, json_object_get(result, "checks"))
         append_check(out, check);

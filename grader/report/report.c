@@ -15,6 +15,18 @@ char *report_points(const json_t *scored)
     return g_strdup_printf("%g / %g%s", json_get_number(scored, "score"), most, extra);
 }
 
+json_t *report_notes(const json_t *result)
+{
+    json_t *notes = json_array();
+    const json_t *late = json_object_get(result, "late");
+    json_array_extend(notes, json_object_get(result, "notes"));
+    if (late)
+        json_append_printf(
+            notes, "Handed in %g day%s late, which costs %g points", json_get_number(late, "days"),
+            json_get_number(late, "days") == 1 ? "" : "s", json_get_number(late, "penalty"));
+    return notes;
+}
+
 char *report_footer(const json_t *result)
 {
     const json_t *host = json_object_get(result, "host");

@@ -11,6 +11,12 @@ Renderer report_gradescope;
 Renderer report_profile;  /* of a profile's summary */
 Renderer report_findings; /* of `doctor` and `verify` */
 
+/* The object that report_gradescope writes. The caller owns it. */
+json_t *report_gradescope_object(const json_t *result);
+
+/* The result's notes, and one on its late penalty. The caller owns the array. */
+json_t *report_notes(const json_t *result);
+
 /* Said wherever a check is an `error`. */
 #define REPORT_NOT_YOUR_FAULT \
     "This is not your fault, and costs you nothing: the check will be graded again."

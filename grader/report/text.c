@@ -53,7 +53,7 @@ static void append_total(GString *out, const json_t *result, gboolean colour)
         g_string_append(
             out, " (provisional: the errors are not the student's fault, and need a regrade)");
     else if (json_get_flag(result, "provisional"))
-        g_string_append(out, " (provisional: the pending checks wait for a person)");
+        g_string_append(out, " (provisional: the pending checks are for the course staff)");
     g_string_append_c(out, '\n');
 }
 
@@ -65,7 +65,8 @@ void report_text(GString *out, const json_t *result, gboolean colour)
         if (!json_is(result, "status", "rejected"))
             append_check(out, check, colour);
     }
-    JSON_EACH (note, json_object_get(result, "notes"))
+    g_autoptr(json_t) notes = report_notes(result);
+    JSON_EACH (note, notes)
         g_string_append_printf(out, "Note: %s\n", json_as_text(note));
     g_autofree char *footer = report_footer(result);
     report_paint(out, colour, "2", footer);

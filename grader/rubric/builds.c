@@ -59,5 +59,9 @@ gboolean read_builds(Rubric *rubric, const Node *node, void *target, GError **er
 
 gboolean read_build_name(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    return read_reference(node, rubric->builds, "build", target, error);
+    if (!read_reference(node, rubric->builds, "build", target, error))
+        return FALSE;
+    if (rubric->being_read)
+        g_ptr_array_add(rubric->being_read->builds, *(void **)target);
+    return TRUE;
 }

@@ -63,6 +63,9 @@ gboolean read_checks(Rubric *rubric, const Node *node, void *target, GError **er
     for (guint i = 0; i < node->children->len; i++) {
         Check *check = schema_allocate(rubric, sizeof *check);
         check->node = node_at(node, i);
+        check->builds = sections_new_list(rubric);
+        check->workloads = sections_new_list(rubric);
+        rubric->being_read = check;
         if (!schema_read_variant(rubric, check->node, fields, check, rubric->vocabulary.check_kinds,
                                  &check->kind, error))
             return FALSE;

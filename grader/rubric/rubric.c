@@ -22,7 +22,13 @@ static const Field fields[] = {
     FIELD(Rubric, name, read_text, OPTIONAL),
     FIELD(Rubric, starter, read_folder, REQUIRED),
     FIELD(Rubric, solution, read_folder, OPTIONAL),
-    FIELD(Rubric, time_limit, read_seconds, OPTIONAL), FIELD(Rubric, builds, read_builds, OPTIONAL),
+    FIELD(Rubric, time_limit, read_seconds, OPTIONAL),
+    FIELD(Rubric, rust, read_rust_version, OPTIONAL),
+    FIELD(Rubric, packages, read_packages, OPTIONAL),
+    FIELD(Rubric, target, read_target, OPTIONAL),
+    FIELD(Rubric, late, read_late_policy, OPTIONAL),
+    FIELD(Rubric, rate_limit, read_rate_limit, OPTIONAL),
+    FIELD(Rubric, builds, read_builds, OPTIONAL),
     FIELD(Rubric, compare, read_comparison, OPTIONAL),
     FIELD(Rubric, workloads, read_workloads, OPTIONAL),
     FIELD(Rubric, checks, read_checks, REQUIRED),
@@ -43,7 +49,7 @@ gboolean read_reference(const Node *node, const GPtrArray *entries, const char *
     return schema_unknown(node, what, node->text, names, error);
 }
 
-static GPtrArray *new_list(Rubric *rubric)
+GPtrArray *sections_new_list(Rubric *rubric)
 {
     return schema_keep(rubric, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
 }
@@ -58,9 +64,11 @@ Rubric *rubric_parse(const char *file, const char *text, Vocabulary vocabulary, 
     rubric->file = schema_keep(rubric, files_real_path(file), g_free);
     rubric->folder = schema_keep(rubric, files_real_path(folder), g_free);
     rubric->name = schema_keep(rubric, g_path_get_basename(rubric->folder), g_free);
-    rubric->builds = new_list(rubric);
-    rubric->workloads = new_list(rubric);
-    rubric->checks = new_list(rubric);
+    rubric->attachments = schema_keep(rubric, g_array_new(FALSE, FALSE, sizeof(Attachment)),
+                                      (GDestroyNotify)g_array_unref);
+    rubric->builds = sections_new_list(rubric);
+    rubric->workloads = sections_new_list(rubric);
+    rubric->checks = sections_new_list(rubric);
     Node *root = node_parse(schema_keep(rubric, g_strdup(file), g_free), text, error);
     if (!root)
         return NULL;

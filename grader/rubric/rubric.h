@@ -42,6 +42,7 @@ typedef struct {
 
 typedef struct {
     const char *standard_output; /* NULL to ask the reference */
+    const char *folder;          /* holds the outputs as CORES/0, CORES/1 and so on; may be NULL */
     guint8 statuses[256];        /* which exit statuses are right */
 } Expectation;
 
@@ -74,8 +75,39 @@ struct Check {
     Visibility visibility;
     Words needs;
     Variant kind;
+    GPtrArray *builds;    /* the BuildSpec and the */
+    GPtrArray *workloads; /* Workload entries that its settings name */
     const Node *node;
 };
+
+/* The machine that programs must run on. What is not given is not required. */
+typedef struct {
+    const char *architecture;
+    GRegex *cpu;
+    Words flags;
+    unsigned cores;
+    const char *ssh;
+    const char *host_key;
+    const char *key; /* absolute, as is the next */
+    const char *ssh_config;
+} Target;
+
+typedef struct {
+    double per_day; /* the share of the score; 0 for no penalty */
+    double grace;
+    double most;
+} LatePolicy;
+
+typedef struct {
+    unsigned submissions; /* 0 for no limit */
+    double per;
+} RateLimit;
+
+/* A file or folder that the rubric names, which a copy of the lab must bring along. */
+typedef struct {
+    const Node *node;
+    const char *path;
+} Attachment;
 
 /* The kinds of build and check, which later layers define. Each list ends with NULL. */
 typedef struct {
@@ -94,6 +126,13 @@ struct Rubric {
     const char *name;
     const char *starter;
     const char *solution; /* may be NULL */
+    const char *rust;     /* a version, or NULL */
+    Words packages;
+    Target target;
+    LatePolicy late;
+    RateLimit rate_limit;
+    GArray *attachments;
+    Check *being_read;
     double time_limit; /* for one whole grading */
     Comparison compare;
     GPtrArray *builds;    /* BuildSpec */

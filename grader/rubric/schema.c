@@ -58,7 +58,7 @@ static gboolean read_values(Rubric *rubric, const Node *map, const Field *fields
 {
     for (const Field *field = fields; field->key; field++) {
         const Node *value = node_get(map, field->key);
-        if (!value && field->presence == REQUIRED)
+        if (!value && field->presence & REQUIRED)
             return node_fault(map, error, "the key `%s` is missing", field->key);
         if (value && !field->read(rubric, value, (char *)target + field->offset, error))
             return FALSE;

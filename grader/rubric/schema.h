@@ -9,13 +9,17 @@ typedef struct Rubric Rubric;
 
 typedef gboolean FieldReader(Rubric *rubric, const Node *node, void *target, GError **error);
 
-typedef enum { OPTIONAL, REQUIRED } Presence;
+typedef enum {
+    OPTIONAL = 0,
+    REQUIRED = 1 << 0,
+    SCORING = 1 << 1, /* of a check: a change needs no new measurement */
+} Presence;
 
 typedef struct {
     const char *key;
     FieldReader *read;
     size_t offset;
-    Presence presence;
+    unsigned presence;
 } Field;
 
 /* A field whose key is its member's name. A table ends with {0}, and is read in its own order. */

@@ -11,6 +11,15 @@ FieldReader read_checks;     /* GPtrArray * of Check */
 FieldReader read_comparison; /* Comparison */
 FieldReader read_limits;     /* Limits, over the defaults that it holds */
 
+FieldReader read_rust_version; /* const char * */
+FieldReader read_packages;     /* Words */
+FieldReader read_target;       /* Target */
+FieldReader read_late_policy;  /* LatePolicy */
+FieldReader read_rate_limit;   /* RateLimit */
+
+GPtrArray *sections_new_list(Rubric *rubric);
+
+/* These also list what they find in the check that is being read. */
 FieldReader read_build_name;     /* const BuildSpec * */
 FieldReader read_workload_name;  /* const Workload * */
 FieldReader read_workload_names; /* const Workload **, NULL-terminated and not empty */

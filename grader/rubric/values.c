@@ -113,9 +113,9 @@ gboolean read_count(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target
 
 gboolean read_seconds(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target, GError **error)
 {
-    static const Unit units[] = {{"", 1},      {"s", 1},  {"sec", 1},  {"seconds", 1},
-                                 {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"minutes", 60},
-                                 {"h", 3600},  {0}};
+    static const Unit units[] = {{"", 1},      {"s", 1},     {"sec", 1},  {"seconds", 1},
+                                 {"ms", 1e-3}, {"m", 60},    {"min", 60}, {"minutes", 60},
+                                 {"h", 3600},  {"d", 86400}, {0}};
     return (parse_with_unit(node->text, units, target) && *(double *)target > 0) ||
            expected(node, "a time, such as 20, 500ms or 2m", error);
 }
@@ -154,14 +154,28 @@ gboolean read_path(Rubric *rubric, const Node *node, void *target, GError **erro
     return TRUE;
 }
 
-gboolean read_folder(Rubric *rubric, const Node *node, void *target, GError **error)
+static gboolean read_attachment(Rubric *rubric, const Node *node, GFileTest kind, void *target,
+                                GError **error)
 {
     if (!read_text(rubric, node, target, error))
         return FALSE;
     g_autofree char *path = g_canonicalize_filename(node->text, rubric->folder);
-    *(const char **)target = schema_keep(rubric, files_real_path(path), g_free);
-    return g_file_test(path, G_FILE_TEST_IS_DIR) ||
-           node_fault(node, error, "there is no folder %s", path);
+    Attachment attachment = {node, schema_keep(rubric, files_real_path(path), g_free)};
+    g_array_append_val(rubric->attachments, attachment);
+    *(const char **)target = attachment.path;
+    return g_file_test(path, kind) ||
+           node_fault(node, error, "there is no %s %s",
+                      kind == G_FILE_TEST_IS_DIR ? "folder" : "file", path);
+}
+
+gboolean read_folder(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    return read_attachment(rubric, node, G_FILE_TEST_IS_DIR, target, error);
+}
+
+gboolean read_file(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    return read_attachment(rubric, node, G_FILE_TEST_IS_REGULAR, target, error);
 }
 
 gboolean read_pattern(Rubric *rubric, const Node *node, void *target, GError **error)

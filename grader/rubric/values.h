@@ -16,6 +16,7 @@ FieldReader read_seconds;   /* double: 20, 20s, 500ms, 2m */
 FieldReader read_size;      /* guint64: 512M, 512MB, 1.5 GiB */
 FieldReader read_path;      /* const char *: relative, and never above its folder */
 FieldReader read_folder;    /* const char *: an existing folder beside the rubric, made absolute */
+FieldReader read_file;      /* const char *: likewise, a file */
 FieldReader read_pattern;   /* GRegex * */
 FieldReader read_patterns;  /* GRegex **, NULL-terminated */
 FieldReader read_words;     /* Words: one text, or a list */

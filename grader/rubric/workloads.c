@@ -72,6 +72,7 @@ static gboolean read_expectation(Rubric *rubric, const Node *node, void *target,
 {
     static const Field fields[] = {
         {"stdout", read_any_text, offsetof(Expectation, standard_output), OPTIONAL},
+        FIELD(Expectation, folder, read_folder, OPTIONAL),
         {"status", read_statuses, offsetof(Expectation, statuses), OPTIONAL},
         {0},
     };
@@ -127,7 +128,12 @@ gboolean read_workloads(Rubric *rubric, const Node *node, void *target, GError *
 
 gboolean read_workload_name(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    return read_reference(node, rubric->workloads, "workload", target, error);
+    if (!read_reference(node, rubric->workloads, "workload", target, error))
+        return FALSE;
+    const Workload *workload = *(const Workload **)target;
+    g_ptr_array_add(rubric->being_read->workloads, (gpointer)workload);
+    g_ptr_array_add(rubric->being_read->builds, (gpointer)workload->build);
+    return TRUE;
 }
 
 gboolean read_workload_names(Rubric *rubric, const Node *node, void *target, GError **error)

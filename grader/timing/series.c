@@ -47,6 +47,8 @@ gboolean series_measure(Contest *contests, json_t *all_series, const Plan *plan,
                        ? plan->least_pairs
                        : statistics_least_samples(alpha / (double)json_array_size(all_series));
     double patience = plan->budget / 2;
+    least -=
+        MIN(least - 1, json_array_size(json_object_get(json_array_get(all_series, 0), "pairs")));
     g_autoptr(GTimer) timer = g_timer_new();
     for (size_t round = 0; round < MAX(least, MOST_PAIRS); round++) {
         double spent = g_timer_elapsed(timer, NULL);

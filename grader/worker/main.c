@@ -2,6 +2,7 @@
 #include "grader/base/fault.h"
 #include "grader/build/dwarf.h"
 #include "grader/intake/archive.h"
+#include "grader/intake/repository.h"
 #include "grader/jail/boundary.h"
 #include "grader/profile/task.h"
 #include "grader/timing/noise.h"
@@ -13,8 +14,9 @@ static const struct {
     const char *name;
     WorkerTask *run;
 } tasks[] = {
-    {"probe", boundary_probe_task}, {"unpack", archive_unpack_task}, {"dwarf", dwarf_units_task},
-    {"profile", profile_task},      {"writeup", sections_task},      {"noise", noise_task},
+    {"probe", boundary_probe_task}, {"unpack", archive_unpack_task}, {"git", repository_task},
+    {"dwarf", dwarf_units_task},    {"profile", profile_task},       {"writeup", sections_task},
+    {"noise", noise_task},
 };
 
 int main(int argc, char **argv)

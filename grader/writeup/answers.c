@@ -4,11 +4,13 @@
 
 static const double tie = 0.9;
 
-static gboolean has_match_between(const char *text, const char *pattern, const char *dropped, double low, double high)
+static gboolean has_match_between(const char *text, const char *pattern, const char *dropped,
+                                  double low, double high)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_autofree char *found = g_match_info_fetch(match, 0);
         g_autoptr(GString) digits = g_string_new("");
         for (const char *at = found; *at; at++) {
@@ -25,8 +27,10 @@ static gboolean has_match_between(const char *text, const char *pattern, const c
 /* 1,234 and 1.234 can each be read two ways, and the student gets the benefit of the doubt. */
 gboolean answers_give_number(const char *text, double low, double high)
 {
-    return has_match_between(text, "(?<![\\w.,])-?\\d+([.,]\\d+)?([eE][-+]?\\d+)?(?![.,]?\\d)", "", low, high) ||
-           has_match_between(text, "(?<![\\w.,])\\d{1,3}([,.'_ \\x{a0}\\x{202f}]\\d{3})+(?!\\d)", ",.'_ ", low, high);
+    return has_match_between(text, "(?<![\\w.,])-?\\d+([.,]\\d+)?([eE][-+]?\\d+)?(?![.,]?\\d)", "",
+                             low, high) ||
+           has_match_between(text, "(?<![\\w.,])\\d{1,3}([,.'_ \\x{a0}\\x{202f}]\\d{3})+(?!\\d)",
+                             ",.'_ ", low, high);
 }
 
 static gboolean mentions(const char *text, const char *function)
@@ -35,7 +39,8 @@ static gboolean mentions(const char *text, const char *function)
     /* glibc's __strlen_avx2 is strlen to a student. Markdown reads __name__ as emphasis. */
     const char *core = name + strspn(name, "_");
     g_autofree char *word = g_strndup(core, core > name ? strcspn(core, "_") : strlen(core));
-    g_autofree char *pattern = g_strdup_printf(core > name ? "(?<![[:alnum:]])%s(?![[:alnum:]])" : "\\b%s\\b", word);
+    g_autofree char *pattern =
+        g_strdup_printf(core > name ? "(?<![[:alnum:]])%s(?![[:alnum:]])" : "\\b%s\\b", word);
     return *word && g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
 }
 

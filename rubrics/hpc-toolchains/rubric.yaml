@@ -50,7 +50,7 @@ workloads:
     cores: 2
     compare: {keep: ^checksum, tolerance: 1e-9}
   # These two fit each core's own cache. Main memory on a small VM does not scale with cores.
-  stream-strong: {<<: *stream, args: ["10000", "60000"]}
+  stream-strong: {<<: *stream, args: ["24000", "25000"]}
   stream-weak: {<<: *stream, args: ["{cores}0000", "60000"]}
 
 checks:
@@ -75,17 +75,25 @@ checks:
     speed: {workload: md-medium, curve: {1.15: 0, 1.45: 1}}
 
   - id: bandwidth
-    name: Memory bandwidth
-    points: 1
-    metric: {workload: stream-memory, pattern: '^triad (\S+) MB/s', against: solution, curve: {0.4: 0, 0.7: 1}}
+    name: Bandwidth, from memory and from the caches
+    points: 3
+    metric:
+      workload: [stream-memory, stream-weak]
+      pattern: '^triad (\S+) MB/s'
+      against: solution
+      curve: {0.55: 0, 0.75: 1}
+      budget: 10
+  # Extra credit, since two vCPUs may be the two threads of one core, where bandwidth cannot scale.
   - id: strong
     name: Strong scaling
-    points: 1
-    scaling: {workload: stream-strong, cores: [1, 2], curve: {0.56: 0, 0.64: 1}}
+    points: 0.5
+    extra_credit: true
+    scaling: {workload: stream-strong, cores: [1, 2], curve: {0.56: 0, 0.7: 1}, budget: 5}
   - id: weak
     name: Weak scaling
-    points: 1
-    scaling: {workload: stream-weak, cores: [1, 2], weak: true, curve: {0.56: 0, 0.64: 1}}
+    points: 0.5
+    extra_credit: true
+    scaling: {workload: stream-weak, cores: [1, 2], weak: true, curve: {0.56: 0, 0.7: 1}, budget: 5}
   - {id: plots, name: Scaling plots, points: 2, files: {plots: ["stream/strong*", "stream/weak*"]}}
   - id: beyond
     name: A plot of bandwidth against size

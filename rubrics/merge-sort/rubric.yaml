@@ -37,4 +37,4 @@ checks:
     name: Parallel speedup
     points: 10
     needs: baseline
-    speed: {workload: par, against: {tree: submission, workload: seq}, curve: {1.15: 0, 1.4: 1}}
+    speed: {workload: par, against: {tree: submission, workload: seq}, curve: {1.15: 0, 1.35: 1}}

@@ -147,7 +147,7 @@ cases:
     expect: *passes
   'asks for another toolchain and a wrapper':
     replace: {Cargo.toml: ['# PROFILE', "[profile.profiling]\ninherits = \"release\"\ndebug = true"]}
-    files: {"rust-toolchain.toml": "[toolchain]\nchannel = \"1.1.0\"\n", ".cargo/config.toml": "[build]\nrustc = \"false\"\nrustc-wrapper = \"false\"\ntarget-dir = \"elsewhere\"\n"}
+    files: {"rust-toolchain.toml": "[toolchain]\nchannel = \"1.1.0\"\n", ".cargo/config.toml": "[build]\nrustc = \"false\"\nrustc-wrapper = \"false\"\nrustc-workspace-wrapper = \"false\"\ntarget-dir = \"elsewhere\"\n"}
     expect: *passes
   'lock file from the future':
     replace: {Cargo.toml: ['# PROFILE', "[profile.profiling]\ninherits = \"release\"\ndebug = true"]}

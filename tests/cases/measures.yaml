@@ -53,6 +53,7 @@ cases:
       work.c:
         - "burn((void *)units);"
         - |
+          signal(SIGCONT, (void *)getpid);
           timer_t timer; timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT}, &timer);
           timer_settime(timer, 0, &(struct itimerspec){{0, 20000000}, {0, 20000000}}, 0);
           burn((void *)units);

@@ -16,8 +16,8 @@ cases:
     shell: gunzip profile.json.gz; sed -i 's|/target/profiling/|/bin/|g' profile.json
     expect: {score: 2}
   of another program:
-    shell: gunzip profile.json.gz; sed -i 's|sluggy|other|g' profile.json
-    expect: {score: 0, checks: {profile: {message: "a profile of other, not of sluggy"}}}
+    shell: cp $SOURCE/rubrics/hpc-toolchains/solution/mol-dyn/profile.json.gz .
+    expect: {score: 0, checks: {profile: {message: "a profile of md, not of sluggy"}}}
   too short:
     rubric:
       checks: [{id: profile, points: 2, profile: {build: profiling, min_samples: 100000}}]

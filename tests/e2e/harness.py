@@ -132,7 +132,7 @@ class Case(unittest.TestCase):
             self.assertNotRegex(json.dumps(actual), expected["never"], context)
         elif isinstance(expected, dict):
             if isinstance(actual, list):
-                actual = {item.get("id", index): item for index, item in enumerate(actual)}
+                actual = {item.get("id", index) if isinstance(item, dict) else index: item for index, item in enumerate(actual)}
             self.assertIsInstance(actual, dict, context)
             for key, value in expected.items():
                 self.assertMatches(actual.get(key), value, whole or actual)

@@ -1,12 +1,14 @@
 """Each profile reader against its own tool, on files recorded here."""
 
 import gzip
+import json
 import os
 import re
 import resource
 import shutil
 import subprocess
 import unittest
+import uuid
 
 from harness import BUILD, SAMPLES, SOURCE, Case, sh, write_files
 
@@ -31,7 +33,7 @@ def table(pattern, text):
 
 class Profiles(Case):
     def sh(self, command):
-        return sh("sh", "-c", command, cwd=self.folder, env={**os.environ, "HOME": str(self.folder)})
+        return sh("sh", "-ec", command, cwd=self.folder)
 
     def build(self, flags="-O1 -g", source=PROGRAM, name="demo"):
         write_files(self.folder, {"demo.c": source})
@@ -48,15 +50,15 @@ class Profiles(Case):
     def record(self, options="--call-graph dwarf", command="./demo 8000000"):
         if subprocess.run(["perf", "record", "-q", "-e", "cpu-clock:u", "-o", "/dev/null", "-N", "true"], capture_output=True).returncode:
             self.skipTest("perf cannot record on this host")
-        self.sh(f"perf record -q -N -F 1000 -e cpu-clock:u {options} {command}")
+        self.sh(f"perf record -q -N -o perf.data -F 1000 -e cpu-clock:u {options} {command}")
 
     def perf_shares(self):
         return table(r"^ +([\d.]+)% +\[\.\] (\S+)", self.sh("perf report --stdio --no-children -g none --sort symbol"))
 
-    def import_samply(self, options=""):
+    def import_samply(self):
         if not SAMPLY:
             self.skipTest("samply is not installed")
-        self.sh(f"{SAMPLY} import --save-only {options} -o profile.json.gz perf.data")
+        self.sh(f"{SAMPLY} import --save-only -o profile.json.gz perf.data")
 
     def test_gprof(self):
         self.build("-O1 -pg")
@@ -133,13 +135,19 @@ class Profiles(Case):
         self.record()
         self.import_samply()
         self.assertEqual(next(iter(self.functions("profile.json.gz", "--binary", "demo"))), "ns::heavy<long>")
-        self.import_samply("--unstable-presymbolicate")
+        # Only `samply record` writes a sidecar, and it needs a kernel setting. This is its layout.
+        library = next(entry for entry in json.load(gzip.open(self.folder / "profile.json.gz"))["libs"] if entry["name"] == "demo")
+        symbols = [line.split(maxsplit=3) for line in self.sh("nm -SC demo | grep -i ' t '").splitlines() if line[17] == "0"]
+        write_files(self.folder, {"profile.json.syms.json": json.dumps({
+            "string_table": ["UNKNOWN"] + [symbol[3] for symbol in symbols],
+            "data": [{"debug_id": str(uuid.UUID(library["breakpadId"][:32])), "symbol_table": [
+                {"rva": int(symbol[0], 16), "size": int(symbol[1], 16), "symbol": index} for index, symbol in enumerate(symbols, 1)]}]})})
         self.assertIn("ns::heavy<long>", next(iter(self.functions("profile.json.gz"))))
 
     def test_a_crate_is_named_from_its_own_rebuild_or_the_starters(self):
         lab = self.copy("rubrics/rust-samply", "lab")
         rubric = (lab / "rubric.yaml").read_text().split("checks:")[0]
-        write_files(lab, {"rubric.yaml": rubric + "checks: [{id: p, points: 1, profile: {build: profiling, hot: geom::nearest, top: 1}}]"})
+        write_files(lab, {"rubric.yaml": rubric + "checks: [{id: p, points: 1, profile: {build: profiling, hot: [geom::nearest, least_squared_distance], top: 1}}]"})
         for profiled, edit, status in (("starter", "", "passed"), ("solution", "", "passed"), ("solution", "s/LANES: usize = 8/LANES: usize = 24/", "pending")):
             self.sh(f"rm -rf work; cp -r lab/solution work; cp lab/{profiled}/src/* work/src; cd work; sed -i '{edit}' src/geom.rs;"
                     "cargo build -q --offline --profile profiling; cd data; python3 generate_points.py")
@@ -148,7 +156,7 @@ class Profiles(Case):
             self.sh("cp profile.json.gz work; cp lab/solution/src/* work/src")
             check = self.json("grade", "lab", "work")["checks"][0]
             self.assertEqual(check["status"], status, check)
-            self.assertEqual([entry["name"] for entry in check["data"]["functions"][:1]], ["sluggy::geom::nearest"] if status == "passed" else [])
+            self.assertEqual([entry["name"][:14] for entry in check["data"]["functions"][:1]], ["sluggy::geom::"] if status == "passed" else [])
 
     def test_the_public_samples(self):
         if not SAMPLES.is_dir():

@@ -1,0 +1,131 @@
+/* The part of lab.h that builds. */
+#include "grader/base/fault.h"
+#include "grader/base/files.h"
+#include "grader/base/progress.h"
+#include "grader/build/overlay.h"
+#include "grader/intake/lookup.h"
+#include "grader/lab/keys.h"
+#include "grader/lab/store.h"
+#include "grader/workload/judge.h"
+
+Project *project_new(Lab *lab, char *tree, const char *role)
+{
+    Project *project = g_new(Project, 1);
+    *project =
+        (Project){.lab = lab,
+                  .tree = tree,
+                  .role = role,
+                  .notes = json_array(),
+                  .builds = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)build_free)};
+    return project;
+}
+
+void project_free(Project *project)
+{
+    g_hash_table_unref(project->builds);
+    json_decref(project->notes);
+    files_remove(project->tree);
+    g_free(project->tree);
+    g_free(project->digest);
+    g_free(project);
+}
+
+gboolean project_blame(const Project *project, GError **error)
+{
+    if (!project->role || !error || !g_error_matches(*error, FAULT, FAULT_STUDENT))
+        return FALSE;
+    /* Students read this message, and the quoted lines would be the solution's. */
+    if (project == project->lab->solution) {
+        progress_clear();
+        g_printerr("perfgrade: the solution: %s\n", (*error)->message);
+        (*error)->message[strcspn((*error)->message, "\n")] = '\0';
+    }
+    return fault_blame_staff(error, "The lab's %s does not work", project->role);
+}
+
+static gboolean confirm_with(Project *reference, const Project *submission, Trial *trial,
+                             const void *data, GError **error)
+{
+    g_autoptr(GError) theirs = NULL;
+    if (!reference || submission->role || !error || fault_kind(*error) != FAULT_STUDENT ||
+        trial(reference, data, &theirs))
+        return FALSE;
+    project_blame(reference, &theirs);
+    g_clear_error(error);
+    return fault_repeat(error, theirs);
+}
+
+gboolean lab_confirm(const Project *submission, Trial *trial, const void *data, GError **error)
+{
+    return confirm_with(submission->lab->solution, submission, trial, data, error);
+}
+
+static gboolean builds(Project *project, const void *spec, GError **error)
+{
+    return project_build(project, spec, error) != NULL;
+}
+
+/* A starter need not build, unless it is what gives the expected output. */
+static Project *known_to_build(const Lab *lab, const BuildSpec *spec)
+{
+    for (guint i = 0; !lab->solution && i < lab->rubric->workloads->len; i++) {
+        const Workload *workload = lab->rubric->workloads->pdata[i];
+        if (workload->build == spec && judge_needs_expected(workload) &&
+            !workload->expect.standard_output && !workload->expect.folder)
+            return lab->starter;
+    }
+    return lab->solution;
+}
+
+static Build *make_or_load(Project *project, const BuildSpec *spec)
+{
+    Lab *lab = project->lab;
+    g_autofree char *key = lab->store && (project->role || lab->stores_submissions)
+                               ? key_of_build(project, spec)
+                               : NULL;
+    Build *build = key ? store_load_build(lab, spec, key) : NULL;
+    overlay_note_differences(spec, project->tree, lab->starter->tree, project->notes);
+    if (build)
+        return build;
+    progress_show("Building the %s (%s)", project->role ? project->role : "submission", spec->name);
+    build = build_tree(&lab->workshop, spec, project->tree, BUILD_AS_IS);
+    if (key)
+        store_add_build(lab, build, key);
+    return build;
+}
+
+const Build *project_build(Project *project, const BuildSpec *spec, GError **error)
+{
+    Build *build = g_hash_table_lookup(project->builds, spec);
+    if (!build) {
+        build = make_or_load(project, spec);
+        /* A missing library or dependency looks just like a student's mistake. */
+        if (build->failure)
+            confirm_with(known_to_build(project->lab, spec), project, builds, spec,
+                         &build->failure);
+        project_blame(project, &build->failure);
+        g_hash_table_insert(project->builds, (gpointer)spec, build);
+    }
+    if (!build->failure)
+        return build;
+    fault_repeat(error, build->failure);
+    return NULL;
+}
+
+const Build *project_build_starter(Project *project, const BuildSpec *spec, GError **error)
+{
+    Lab *lab = project->lab;
+    g_autoptr(GPtrArray) settings =
+        lookup_matches(project->tree, build_system_of(spec)->settings_files);
+    g_autofree char *digest = files_digest(project->tree, settings);
+    Project *variant =
+        settings->len ? g_hash_table_lookup(lab->starter_variants, digest) : lab->starter;
+    if (variant)
+        return project_build(variant, spec, error);
+    g_autoptr(Project) made = project_new(lab, jail_private_path(lab->jail, "tree"), NULL);
+    if (!files_copy_tree(lab->starter->tree, made->tree, FILES_COPY, error) ||
+        !overlay_files(project->tree, made->tree, settings, error))
+        return NULL;
+    g_hash_table_insert(lab->starter_variants, g_steal_pointer(&digest), made);
+    return project_build(g_steal_pointer(&made), spec, error);
+}

@@ -1,0 +1,165 @@
+/* The part of lab.h that runs workloads and judges them. */
+#include "grader/base/fault.h"
+#include "grader/base/files.h"
+#include "grader/base/host.h"
+#include "grader/base/progress.h"
+#include "grader/lab/keys.h"
+#include "grader/lab/store.h"
+#include "grader/workload/difference.h"
+#include "grader/workload/judge.h"
+#include "grader/workload/placeholders.h"
+
+#include <math.h>
+
+static Assignment assign(Lab *lab, const Workload *workload)
+{
+    return (Assignment){lab->jail, lab->rubric, workload,
+                        placeholders_seed(lab->secret, workload->name)};
+}
+
+/* From the store if there is one, which may have got another process's inputs first. */
+static char *make_inputs(Lab *lab, const Workload *workload, const char *key, GError **error)
+{
+    Assignment assignment = assign(lab, workload);
+    g_autofree char *folder = jail_private_path(lab->jail, "inputs");
+    progress_show("Generating inputs");
+    if (!staff_generate(&assignment, folder, error) ||
+        !store_add(lab, "inputs", key, folder, error))
+        return NULL;
+    return lab->store ? store_find(lab, "inputs", key) : g_steal_pointer(&folder);
+}
+
+static char *variant_name(const Workload *workload)
+{
+    return g_strdup_printf("%u %s", workload->cores, workload->name);
+}
+
+const char *lab_inputs(Lab *lab, const Workload *workload, GError **error)
+{
+    g_autofree char *name = variant_name(workload);
+    if (g_hash_table_contains(lab->inputs, name))
+        return g_hash_table_lookup(lab->inputs, name);
+    g_autofree char *key = key_of_inputs(lab, workload);
+    char *folder = g_strdup(g_hash_table_lookup(lab->inputs, key));
+    if (!folder && !(folder = store_find(lab, "inputs", key)) &&
+        !(folder = make_inputs(lab, workload, key, error)))
+        return NULL;
+    g_hash_table_insert(lab->inputs, g_steal_pointer(&name), folder);
+    if (!g_hash_table_contains(lab->inputs, key))
+        g_hash_table_insert(lab->inputs, g_steal_pointer(&key), g_strdup(folder));
+    return folder;
+}
+
+Run *project_new_run(Project *project, const Workload *workload, RunMode mode,
+                     const cpu_set_t *cpus, GError **error)
+{
+    cpu_set_t picked;
+    if (!cpus && !host_pick_cores(workload->cores, &picked, error))
+        return NULL;
+    Assignment assignment = assign(project->lab, workload);
+    const Build *build = project_build(project, workload->build, error);
+    const char *inputs = build ? lab_inputs(project->lab, workload, error) : NULL;
+    return inputs ? run_new(&assignment, inputs, build, mode, cpus ? cpus : &picked, error) : NULL;
+}
+
+Run *project_run(Project *project, const Workload *workload, GError **error)
+{
+    g_autoptr(Run) run = project_new_run(project, workload, RUN_UNTIMED, NULL, error);
+    progress_show("Running the %s", project->role ? project->role : "submission");
+    return run && job_continue(run->job, INFINITY, error) ? g_steal_pointer(&run) : NULL;
+}
+
+static GPtrArray *outputs_of_reference(Lab *lab, const Workload *workload, GError **error)
+{
+    Project *reference = lab->solution ? lab->solution : lab->starter;
+    g_autoptr(Run) run = project_run(reference, workload, error);
+    GPtrArray *outputs = run && run_check_end(run, error) ? judge_collect(run, error) : NULL;
+    if (!outputs)
+        project_blame(reference, error);
+    return outputs;
+}
+
+static GPtrArray *make_expected(Lab *lab, const Workload *workload, GError **error)
+{
+    const Comparison *rules = &workload->compare;
+    const char *stated = workload->expect.standard_output;
+    g_autoptr(GPtrArray) outputs = NULL;
+    if (stated && words_count(rules->from) == 1) {
+        outputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+        g_ptr_array_add(outputs, NULL);
+    } else if (!(outputs = outputs_of_reference(lab, workload, error))) {
+        return NULL;
+    }
+    gboolean compares_something = !rules->keep;
+    for (guint i = 0; i < outputs->len; i++) {
+        if (stated && strcmp(rules->from[i], "stdout") == 0) {
+            g_bytes_unref(outputs->pdata[i]);
+            outputs->pdata[i] = g_bytes_new(stated, strlen(stated));
+        }
+        compares_something |= difference_keeps_any_line(rules, outputs->pdata[i]);
+    }
+    if (compares_something)
+        return g_steal_pointer(&outputs);
+    node_fault(workload->node, error,
+               "`keep` matches no line of the expected output, so an empty output would pass");
+    return NULL;
+}
+
+static GPtrArray *find_expected(Lab *lab, const Workload *workload, GError **error)
+{
+    size_t count = words_count(workload->compare.from);
+    if (workload->expect.folder) {
+        g_autofree char *given = g_strdup_printf("%s/%u", workload->expect.folder, workload->cores);
+        return store_read_outputs(given, count, error);
+    }
+    const char *inputs = lab->store ? lab_inputs(lab, workload, error) : "";
+    if (!inputs)
+        return NULL;
+    g_autofree char *key = lab->store ? key_of_expected(lab, workload, inputs) : NULL;
+    g_autofree char *stored = store_find(lab, "expected", key);
+    if (stored)
+        return store_read_outputs(stored, count, error);
+    g_autoptr(GPtrArray) outputs = make_expected(lab, workload, error);
+    g_autofree char *folder = jail_private_path(lab->jail, "entry");
+    if (outputs && key && store_write_outputs(folder, outputs, NULL))
+        store_add(lab, "expected", key, folder, NULL);
+    files_remove(folder);
+    return g_steal_pointer(&outputs);
+}
+
+gboolean lab_expected(Lab *lab, const Workload *workload, const GPtrArray **expected,
+                      GError **error)
+{
+    g_autofree char *name = variant_name(workload);
+    g_hash_table_add(lab->judged, (gpointer)workload->name);
+    GPtrArray *outputs = g_hash_table_lookup(lab->expected, name);
+    if (!outputs && judge_needs_expected(workload)) {
+        if (!(outputs = find_expected(lab, workload, error)))
+            return FALSE;
+        g_hash_table_insert(lab->expected, g_steal_pointer(&name), outputs);
+    }
+    *expected = outputs;
+    return TRUE;
+}
+
+static gboolean ends_well(Project *project, const void *workload, GError **error)
+{
+    g_autoptr(Run) run = project_run(project, workload, error);
+    return run && run_check_end(run, error);
+}
+
+gboolean lab_judge(Lab *lab, const Run *run, GError **error)
+{
+    const Workload *workload = run->assignment.workload;
+    const GPtrArray *expected = NULL;
+    /* First, so that a limit that the reference cannot meet either is not held against a student.
+     */
+    if (!lab_expected(lab, workload, &expected, error))
+        return FALSE;
+    if (!run_check_end(run, error)) {
+        gboolean reference_ran = expected && !workload->expect.standard_output;
+        return !reference_ran && lab_confirm(&(Project){.lab = lab}, ends_well, workload, error);
+    }
+    g_autoptr(GPtrArray) actual = judge_collect(run, error);
+    return actual && judge_outputs(run, actual, expected, error);
+}

@@ -45,3 +45,8 @@ void progress_clear(void)
 {
     progress_show("%s", "");
 }
+
+void progress_silence(void)
+{
+    g_setenv("TERM", "dumb", TRUE);
+}

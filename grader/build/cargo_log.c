@@ -111,9 +111,8 @@ static gboolean advise(const Build *build, const char *profile, GError **error)
     if (mentions(*error, "profile `.*` is (not defined|missing)|debug = \"|`profile\\."))
         return fault_hint(error, "The Cargo.toml that you hand in needs these lines:\n%s", lines);
     if (mentions(*error, "no matching package|offline|failed to select a version"))
-        return fault_hint(error,
-                          "The grader builds offline, and does not have this crate. Remove it "
-                          "from Cargo.toml, or ask the course staff for it.");
+        return fault_hint(error, "The grader builds offline, and does not have this crate. Ask the "
+                                 "course staff for it, or run: cargo remove NAME");
     if (mentions(*error, "edition|lock file version|requires rustc"))
         return fault_hint(error,
                           "The grader has cargo %s, which is too old for this. Use the "

@@ -70,11 +70,9 @@ static void say_early_finding(const json_t *evidence, const Check *check, void *
 {
     g_autoptr(json_t) result =
         check_kind_of(check)->reads ? score_evidence(rubric, evidence) : NULL;
-    JSON_EACH (entry, json_object_get(result, "checks")) {
-        if (json_is(entry, "id", check->id) &&
-            (json_is(entry, "status", "failed") || json_is(entry, "status", "partial")))
-            say_now(json_get_text(entry, "message"));
-    }
+    const json_t *entry = report_find_check(result, check->id);
+    if (json_is(entry, "status", "failed") || json_is(entry, "status", "partial"))
+        say_now(json_get_text(entry, "message"));
 }
 
 static void note_limits(Lab *lab, const json_t *evidence, json_t *notes)

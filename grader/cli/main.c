@@ -6,14 +6,14 @@
 #include <signal.h>
 #include <unistd.h>
 
-extern const Command grade_command, check_command, gradescope_command, init_command, verify_command,
-    handout_command, bundle_command, target_command, serve_command, profile_command,
-    compare_command, doctor_command;
+extern const Command grade_command, check_command, batch_command, task_command, gradescope_command,
+    init_command, verify_command, handout_command, bundle_command, target_command, serve_command,
+    profile_command, compare_command, doctor_command;
 
 static const Command *const commands[] = {
-    &grade_command,   &check_command,   &gradescope_command, &init_command,
-    &verify_command,  &handout_command, &bundle_command,     &target_command,
-    &profile_command, &compare_command, &doctor_command,     &serve_command,
+    &grade_command,   &check_command,   &batch_command,  &gradescope_command, &init_command,
+    &verify_command,  &handout_command, &bundle_command, &target_command,     &profile_command,
+    &compare_command, &doctor_command,  &serve_command,  &task_command,
 };
 
 static void print_usage(FILE *stream)

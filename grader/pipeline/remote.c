@@ -121,22 +121,12 @@ static json_t *try_once(Lab *lab, const char *destination, const char *request, 
     return NULL;
 }
 
-static gboolean has_work(const Rubric *rubric, const json_t *measured)
-{
-    for (guint i = 0; i < rubric->checks->len; i++) {
-        const Check *check = rubric->checks->pdata[i];
-        if (!json_object_get(measured, check->id) && !score_is_blocked(rubric, check, measured))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 gboolean remote_measure(Project *submission, const char *destination, const json_t *earlier,
                         json_t *evidence, GError **error)
 {
     Lab *lab = submission->lab;
     g_autofree char *request = jail_private_path(lab->jail, "request");
-    if (!has_work(lab->rubric, json_object_get(evidence, "checks")))
+    if (!score_awaits_evidence(lab->rubric, json_object_get(evidence, "checks")))
         return TRUE;
     if (!pack_request(submission, earlier, evidence, request, error))
         return FALSE;

@@ -76,6 +76,16 @@ gboolean score_is_blocked(const Rubric *rubric, const Check *check, const json_t
     return judge_needs(rubric, check, measured, &verdict) != PASSED;
 }
 
+gboolean score_awaits_evidence(const Rubric *rubric, const json_t *measured)
+{
+    for (guint i = 0; i < rubric->checks->len; i++) {
+        const Check *check = rubric->checks->pdata[i];
+        if (!json_object_get(measured, check->id) && !score_is_blocked(rubric, check, measured))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static json_t *describe_check(const Check *check, Status status, const Verdict *verdict)
 {
     return json_pack("{so so ss ss sf sf so so* sO* so* ss*}", "id", json_text(check->id), "name",

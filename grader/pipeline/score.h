@@ -14,3 +14,6 @@ void score_add_up(const Rubric *rubric, json_t *result);
 
 /* "passed", "partial" or "failed". */
 const char *score_status_for(double points, double max_points);
+
+/* Whether some check could be measured, and has not been. */
+gboolean score_awaits_evidence(const Rubric *rubric, const json_t *measured);

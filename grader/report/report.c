@@ -5,12 +5,26 @@ void report_json(GString *out, const json_t *subject, gboolean colour G_GNUC_UNU
     json_append_pretty(out, subject);
 }
 
+gboolean report_is_open(const json_t *check)
+{
+    return (json_is(check, "status", "error") || json_is(check, "status", "pending")) &&
+           json_get_number(check, "score") == 0;
+}
+
+const json_t *report_find_check(const json_t *result, const char *id)
+{
+    JSON_EACH (check, json_object_get(result, "checks")) {
+        if (json_is(check, "id", id))
+            return check;
+    }
+    return NULL;
+}
+
 char *report_points(const json_t *scored)
 {
     double most = json_get_number(scored, "max_score");
     const char *extra = json_get_flag(scored, "extra_credit") ? " extra" : "";
-    gboolean open = json_is(scored, "status", "error") || json_is(scored, "status", "pending");
-    if (open && json_object_get(scored, "id") && json_get_number(scored, "score") == 0)
+    if (json_object_get(scored, "id") && report_is_open(scored))
         return g_strdup_printf("? / %g%s", most, extra);
     return g_strdup_printf("%g / %g%s", json_get_number(scored, "score"), most, extra);
 }

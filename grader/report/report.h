@@ -21,6 +21,11 @@ json_t *report_notes(const json_t *result);
 #define REPORT_NOT_YOUR_FAULT \
     "This is not your fault, and costs you nothing: the check will be graded again."
 
+/* Whether a check has no score yet: it is pending or met an error. */
+gboolean report_is_open(const json_t *check);
+
+const json_t *report_find_check(const json_t *result, const char *id);
+
 /* "4 / 6", with " extra" for extra credit. The caller frees it. */
 char *report_points(const json_t *scored);
 

@@ -94,11 +94,11 @@ class Case(unittest.TestCase):
     def copy(self, source, name):
         return Path(shutil.copytree(SOURCE / source, self.folder / name))
 
-    def launch(self, *arguments, mode=DEFAULT_MODE, switches=None, env=None, **options):
+    def launch(self, *arguments, mode=DEFAULT_MODE, switches=None, env=None, wrapper=(), **options):
         if mode != "user" and not IS_ROOT:
             self.skipTest("needs root")
-        command = [installed(switches) / "bin/perfgrade", *arguments]
-        environment = dict(os.environ, G_SLICE="always-malloc")
+        command = [*wrapper, installed(switches) / "bin/perfgrade", *arguments]
+        environment = dict(os.environ, G_SLICE="always-malloc", XDG_CACHE_HOME=str(self.folder / "cache"))
         if mode == "gradescope":
             command.insert(0, BUILD / "bin/old-kernel")
         if mode == "user" and IS_ROOT:

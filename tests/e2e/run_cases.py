@@ -14,6 +14,7 @@ A file has `cases`, by name, and any key of a case as a default. A case has:
   modes      any of root, user and gradescope
   oldest_cargo  the version that introduced what the case uses
   exit       the exit code (default: 0)
+  afterwards  commands that must succeed in the test's folder
   expect     what the result must hold: see Case.assertMatches
 """
 
@@ -74,9 +75,12 @@ def make_test(case, mode):
             self.skipTest(f"cargo has this from {case['oldest_cargo']}")
         lab = make_lab(self, case)
         submission = make_submission(self, case, lab)
+        before = submission.read_bytes() if submission.is_file() else None
         env = {"TMPDIR": str(write_files(self.open_folder(), case["scratch_files"]))} if "scratch_files" in case else {}
         result = self.json("grade", lab, submission, *case.get("options", []), mode=mode, env=env, status=case.get("exit", 0))
         self.assertMatches(result, case["expect"])
+        self.assertEqual(before, submission.read_bytes() if submission.is_file() else None)
+        sh("bash", "-euc", case.get("afterwards", ""), cwd=self.folder)
 
     return test
 

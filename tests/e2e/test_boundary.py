@@ -30,7 +30,7 @@ def programs_below(folder):
     found = []
     for link in Path("/proc").glob("[0-9]*/exe"):
         try:
-            if os.readlink(link).startswith(str(folder)) and "/build/lab/main" in os.readlink(link):
+            if os.readlink(link).startswith(str(folder)) and os.readlink(link).endswith(("/build/lab/main", "/build/lab/a.out")):
                 found.append(link)
         except OSError:
             pass

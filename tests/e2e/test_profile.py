@@ -137,7 +137,7 @@ class Profiles(Case):
         self.assertEqual(next(iter(self.functions("profile.json.gz", "--binary", "demo"))), "ns::heavy<long>")
         # Only `samply record` writes a sidecar, and it needs a kernel setting. This is its layout.
         library = next(entry for entry in json.load(gzip.open(self.folder / "profile.json.gz"))["libs"] if entry["name"] == "demo")
-        symbols = [line.split(maxsplit=3) for line in self.sh("nm -SC demo | grep -i ' t '").splitlines() if line[17] == "0"]
+        symbols = [line.split(maxsplit=3) for line in self.sh("nm -SC demo | grep -i ' [tw] '").splitlines() if line[17] == "0"]
         write_files(self.folder, {"profile.json.syms.json": json.dumps({
             "string_table": ["UNKNOWN"] + [symbol[3] for symbol in symbols],
             "data": [{"debug_id": str(uuid.UUID(library["breakpadId"][:32])), "symbol_table": [

@@ -1,0 +1,20 @@
+/* Two ways to work through a list of tasks. Both leave what they measured in the records. */
+#pragma once
+
+#include "grader/batch/records.h"
+
+/* A process for each submission, and as many at once as there are cores. Builds share the machine,
+ * and a timing has it alone. */
+void pool_run(const Records *records, const json_t *tasks);
+
+/* The same as a Slurm job array. `state` is a folder that every node sees. */
+gboolean slurm_run(const Records *records, const json_t *tasks, const char *state, Words options,
+                   GError **error);
+
+/* On a node: the share of the manifest's tasks that falls to this member of the array. */
+gboolean slurm_work(const char *manifest, unsigned member, GError **error);
+
+/* The tasks that have something left to measure. The caller owns the array. */
+json_t *pool_unfinished(const Records *records, const json_t *tasks);
+
+void pool_show_progress(size_t done, size_t count, GTimer *timer);

@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(perfgrade VERSION 0.1.0 LANGUAGES C DESCRIPTION "Sandboxed autograder for performance labs")
 
 option(PERFGRADE_SANITIZE "Build with ASan and UBSan" OFF)
+option(PERFGRADE_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 option(PERFGRADE_WERROR "Treat warnings as errors" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
@@ -55,7 +56,10 @@ target_compile_definitions(grader PUBLIC
   PERFGRADE_VERSION="${PROJECT_VERSION}"
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
   GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
-if(PERFGRADE_SANITIZE)
+if(PERFGRADE_FUZZ)
+  target_compile_options(grader PUBLIC -fsanitize=fuzzer-no-link,float-cast-overflow)
+endif()
+if(PERFGRADE_SANITIZE OR PERFGRADE_FUZZ)
   target_compile_options(grader PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(grader PUBLIC -fsanitize=address,undefined)
 endif()
@@ -85,8 +89,11 @@ endforeach()
 
 install(TARGETS perfgrade DESTINATION bin COMPONENT program)
 install(TARGETS perfgrade-worker perfgrade-sandbox DESTINATION ${HELPERS} COMPONENT program)
-install(DIRECTORY docs/ DESTINATION share/doc/perfgrade COMPONENT program OPTIONAL)
-install(DIRECTORY rubrics DESTINATION share/perfgrade COMPONENT labs USE_SOURCE_PERMISSIONS OPTIONAL)
+
+# The source in a bundle has only what the program needs.
+if(EXISTS ${PROJECT_SOURCE_DIR}/packaging)
+  add_subdirectory(packaging)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

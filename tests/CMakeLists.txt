@@ -12,6 +12,21 @@ foreach(source ${UNIT_TESTS})
   set_tests_properties(${name} PROPERTIES LABELS sanitized ENVIRONMENT G_SLICE=always-malloc)
 endforeach()
 
+file(GLOB CORPORA CONFIGURE_DEPENDS fuzz/corpus/*)
+foreach(corpus ${CORPORA})
+  get_filename_component(name ${corpus} NAME)
+  add_executable(fuzz-${name} fuzz/${name}.c)
+  target_link_libraries(fuzz-${name} grader)
+  target_compile_definitions(fuzz-${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  if(PERFGRADE_FUZZ)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz-${name} PRIVATE fuzz/replay.c)
+    add_test(NAME fuzz-${name} COMMAND fuzz-${name} ${corpus})
+    set_tests_properties(fuzz-${name} PROPERTIES LABELS sanitized ENVIRONMENT G_SLICE=always-malloc)
+  endif()
+endforeach()
+
 add_executable(old-kernel tools/old_kernel.c)
 target_link_libraries(old-kernel PkgConfig::SECCOMP)
 
@@ -42,4 +57,8 @@ foreach(file ${END_TO_END_TESTS})
 endforeach()
 
 # The tests that spend their time in perfgrade's own code also run under the sanitizers.
-set_tests_properties(cases-crate cases-profile cases-writeup e2e-cli PROPERTIES LABELS sanitized)
+set_tests_properties(cases-checks cases-intake cases-profile cases-writeup e2e-cli
+  PROPERTIES LABELS sanitized)
+
+# These want both cores to themselves. The rest may run side by side.
+set_tests_properties(cases-gaming cases-measures e2e-authoring e2e-compare PROPERTIES RUN_SERIAL ON)

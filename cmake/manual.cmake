@@ -1,0 +1,15 @@
+# cmake -DCMARK=program -DINPUT=page.md -DOUTPUT=NAME.SECTION.gz -DSUMMARY=text -P manual.cmake
+string(REGEX MATCH "([^/]*)\\.([0-9])\\.gz$" ignored ${OUTPUT})
+set(name ${CMAKE_MATCH_1})
+set(section ${CMAKE_MATCH_2})
+file(READ ${INPUT} markdown)
+# A terminal is too narrow for tables, so each row becomes an item: its first cell, then the rest.
+string(REGEX REPLACE "\n\\|[^\n]*\n\\|---[^\n]*" "" markdown "${markdown}")
+string(REGEX REPLACE "\n\\| ([^|\n]*) \\| ([^\n]*) \\|" "\n- \\1\\\\\n  \\2" markdown "${markdown}")
+string(REPLACE " | " ". " markdown "${markdown}")
+string(REGEX REPLACE "^# [^\n]*" "# DESCRIPTION" markdown "${markdown}")
+string(REGEX REPLACE "\n#(#+) " "\n\\1 " markdown "${markdown}")
+file(WRITE ${name}.md "${markdown}")
+execute_process(COMMAND ${CMARK} --to man ${name}.md OUTPUT_VARIABLE body COMMAND_ERROR_IS_FATAL ANY)
+file(WRITE ${name}.${section} ".TH ${name} ${section}\n.SH NAME\n${name} \\- ${SUMMARY}\n${body}")
+execute_process(COMMAND gzip -9nf ${name}.${section} COMMAND_ERROR_IS_FATAL ANY)

@@ -1,0 +1,41 @@
+install(DIRECTORY ../docs/ DESTINATION share/doc/perfgrade COMPONENT program)
+install(FILES ../CHANGELOG.md DESTINATION share/doc/perfgrade COMPONENT program)
+install(FILES ../LICENSE DESTINATION share/doc/perfgrade RENAME copyright COMPONENT program)
+install(FILES perfgrade.bash DESTINATION share/bash-completion/completions RENAME perfgrade
+  COMPONENT program)
+install(DIRECTORY ../rubrics DESTINATION share/perfgrade COMPONENT labs USE_SOURCE_PERMISSIONS
+  PATTERN target EXCLUDE PATTERN secret EXCLUDE)
+
+# The manual pages are the reference pages of docs/.
+find_program(CMARK cmark-gfm)
+function(add_manual page name section summary)
+  set(source ${PROJECT_SOURCE_DIR}/docs/${page})
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.${section}.gz)
+  add_custom_command(OUTPUT ${output} DEPENDS ${source} ../cmake/manual.cmake
+    COMMAND ${CMAKE_COMMAND} -DCMARK=${CMARK} -DINPUT=${source} -DOUTPUT=${output}
+      -DSUMMARY=${summary} -P ${PROJECT_SOURCE_DIR}/cmake/manual.cmake VERBATIM)
+  add_custom_target(manual-${name} ALL DEPENDS ${output})
+  install(FILES ${output} DESTINATION share/man/man${section} COMPONENT program)
+endfunction()
+if(CMARK)
+  add_manual(commands.md perfgrade 1 "grade performance labs")
+  add_manual(rubric.md perfgrade-rubric 5 "the format of a lab's rubric.yaml")
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The perfgrade maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION education)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME perfgrade)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "build-essential, cmake, python3")
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS "cargo, valgrind, openssh-client, slurm-client")
+set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "Checks profiles and write-ups, and rebuilds and times the work.")
+set(CPACK_DEBIAN_LABS_PACKAGE_NAME perfgrade-labs)
+set(CPACK_DEBIAN_LABS_PACKAGE_ARCHITECTURE all)
+set(CPACK_DEBIAN_LABS_PACKAGE_DEPENDS "perfgrade (>= ${PROJECT_VERSION}), python3")
+set(CPACK_DEBIAN_LABS_PACKAGE_RECOMMENDS "cargo, valgrind")
+set(CPACK_DEBIAN_LABS_DESCRIPTION "Five ready labs with their solutions, for course staff only.")
+include(CPack)

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -108,7 +109,9 @@ static bool die_with_supervisor(const Child *child)
 
 static bool enter_directory(const Child *child)
 {
-    return chdir(child->settings->directory) == 0;
+    /* After su or sudo, the current folder may be one that this user cannot enter. */
+    const char *directory = child->settings->directory;
+    return strcmp(directory, ".") == 0 || chdir(directory) == 0;
 }
 
 static bool forbid_new_privileges(const Child *child)

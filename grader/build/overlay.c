@@ -34,7 +34,9 @@ static gboolean take_files(Words globs, const char *student, const char *project
 
 static GPtrArray *protected_files(const BuildSpec *spec, const char *staff)
 {
-    GPtrArray *files = spec->protect ? files_list(staff) : g_ptr_array_new();
+    if (!spec->protect)
+        return g_ptr_array_new();
+    GPtrArray *files = files_list(staff);
     for (guint i = files->len; i-- > 0;) {
         gboolean named = FALSE;
         for (Words path = spec->protect; *path && !named; path++)

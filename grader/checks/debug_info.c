@@ -27,7 +27,7 @@ static gboolean is_own(const Build *build, const json_t *described)
 /* One file may be left unoptimised on purpose, as a harness often is. */
 static const char *best_level(const char *level, const json_t *unit)
 {
-    gboolean tells = *json_get_text(unit, "optimisation");
+    gboolean tells = *json_get_text(unit, "optimisation") != '\0';
     return tells && (!level || strcmp(level, "0") == 0) ? json_get_text(unit, "optimisation")
                                                         : level;
 }

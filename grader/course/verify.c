@@ -143,7 +143,7 @@ static void judge_workload(Lab *lab, const Workload *workload, json_t *findings)
             fault_hint(&error, "Leave times and addresses out with `compare.keep`, or set a "
                                "`tolerance` or `unordered`.");
         }
-        if (error || (repeat == 0 && !refuses_fakes(lab, run, &error)))
+        if (!run || error || (repeat == 0 && !refuses_fakes(lab, run, &error)))
             break;
     }
     g_autofree char *success = g_strdup_printf(

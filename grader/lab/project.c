@@ -32,7 +32,7 @@ void project_free(Project *project)
 
 gboolean project_blame(const Project *project, GError **error)
 {
-    if (!project->role || !error || !g_error_matches(*error, FAULT, FAULT_STUDENT))
+    if (!project->role || !error || !*error || !g_error_matches(*error, FAULT, FAULT_STUDENT))
         return FALSE;
     /* Students read this message, and the quoted lines would be the solution's. */
     if (project == project->lab->solution) {
@@ -118,8 +118,9 @@ const Build *project_build_starter(Project *project, const BuildSpec *spec, GErr
     g_autoptr(GPtrArray) settings =
         lookup_matches(project->tree, build_system_of(spec)->settings_files);
     g_autofree char *digest = files_digest(project->tree, settings);
-    Project *variant =
-        settings->len ? g_hash_table_lookup(lab->starter_variants, digest) : lab->starter;
+    if (settings->len == 0)
+        return project_build(lab->starter, spec, error);
+    Project *variant = g_hash_table_lookup(lab->starter_variants, digest);
     if (variant)
         return project_build(variant, spec, error);
     g_autoptr(Project) made = project_new(lab, jail_private_path(lab->jail, "tree"), NULL);

@@ -67,6 +67,11 @@ static Status judge(const Rubric *rubric, const Check *check, const json_t *meas
     if (error || fault_from_json(evidence, &error))
         return judge_fault(error, verdict);
     check_kind_of(check)->score(check->kind.settings, evidence, verdict);
+    if (!verdict->message) {
+        fault(&error, FAULT_HOST, "The stored evidence for this check is damaged");
+        fault_hint(&error, "Grade the submission again, into a new folder.");
+        return judge_fault(error, verdict);
+    }
     return verdict->pending ? PENDING : status_of(verdict->share);
 }
 

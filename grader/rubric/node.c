@@ -163,8 +163,10 @@ static gboolean syntax_fault(const char *file, const char *text, const yaml_pars
     if (parser->context && parser->context_mark.line + 1 != line)
         return fault_hint(error, "This was %s that starts on line %zu.", parser->context,
                           parser->context_mark.line + 1);
-    return fault_hint(error, "Indent with spaces, not tabs. Put text that holds any of : # { } [ ] "
-                             "* \\ in single quotes.");
+    return fault_hint(
+        error,
+        "Use plain spaces, not tabs or no-break spaces. Put text that holds any of : # { } [ ] "
+        "* \\ in single quotes.");
 }
 
 Node *node_parse(const char *file, const char *text, GError **error)

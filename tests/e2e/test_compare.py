@@ -55,6 +55,11 @@ class Compare(Case):
         script = 'mount --bind groups /sys/fs/cgroup && exec "$0" doctor --format json'
         self.assertIn('"cores": 1,', sh("unshare", "-m", "sh", "-c", script, installed() / "bin/perfgrade", cwd=self.folder))
 
+    def test_doctor_works_from_a_folder_that_the_user_cannot_enter(self):
+        closed = self.open_folder()
+        closed.chmod(0o700)
+        self.assertMatches(self.json("doctor", mode="user", cwd=closed, status=None), {"noise": {"speedup": {"between": [0.3, 3]}}})
+
     def test_doctor_reports_noise(self):
         self.assertMatches(self.json("doctor"), {"noise": {"speedup": {"between": [0.3, 3]}}, "findings": {"noise": {"message": "against itself"}}})
 

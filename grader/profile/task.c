@@ -42,10 +42,12 @@ static json_t *describe(Profile *profile, const json_t *request, const Binary *b
         naming_apply(profile, library, symbols_all(binary));
     library = found ? library : program_guess(profile);
     gboolean has_stacks = profile->functions->len == 0 && profile->sample_count >= 0;
+    gboolean named = naming_is_done(profile, library);
+    /* Without the program's own functions, the kernel's would pass for the hottest. */
+    size_t most_functions = named ? (size_t)json_get_number(request, "most_functions") : 0;
     return json_pack(
-        "{so sb sb so* so* so*}", "summary",
-        summary_of(profile, (size_t)json_get_number(request, "most_functions")), "found", found,
-        "named", naming_is_done(profile, library), "path",
+        "{so sb sb so* so* so*}", "summary", summary_of(profile, most_functions), "found", found,
+        "named", named, "path",
         library >= 0 ? json_text(PROFILE_LIBRARY(profile, library)->path) : NULL, "samples_inside",
         found && has_stacks ? json_integer((json_int_t)inside) : NULL, "shares_functions",
         binary && !found ? json_boolean(naming_shares_function(profile, binary)) : NULL);

@@ -129,6 +129,11 @@ class Profiles(Case):
             self.build(flags, source, "other")
             self.assertMatches(self.json("profile", "profile.json.gz", "--binary", "other"), {"functions": [], "unnamed": "not the one"})
 
+    def test_other_functions_do_not_pass_for_an_unnamed_programs_hottest(self):
+        own = "".join(f"a 7 1.{n}00000: 1 cycles: \n\t{n}1 [unknown] (/a)\n\n" for n in range(1, 9))
+        write_files(self.folder, {"script.txt": own + "a 7 2.000000: 1 cycles: \n\tff11 page_fault+0x1 ([kernel.kallsyms])\n\t11 [unknown] (/a)\n\n"})
+        self.assertMatches(self.json("profile", "script.txt"), {"functions": [], "unnamed": "addresses"})
+
     def test_samplys_sidecar_and_cxx_names(self):
         write_files(self.folder, {"demo.cc": PROGRAM.replace("APART void heavy", "namespace ns { template <class T> APART void heavy(T n) { BURN(6 * n) } }\nAPART void unused").replace("{ heavy(n)", "{ ns::heavy(n)")})
         self.sh("c++ -O1 -g demo.cc -o demo")

@@ -5,7 +5,7 @@ set(section ${CMAKE_MATCH_2})
 file(READ ${INPUT} markdown)
 # A terminal is too narrow for tables, so each row becomes an item: its first cell, then the rest.
 string(REGEX REPLACE "\n\\|[^\n]*\n\\|---[^\n]*" "" markdown "${markdown}")
-string(REGEX REPLACE "\n\\| ([^|\n]*) \\| ([^\n]*) \\|" "\n- \\1\\\\\n  \\2" markdown "${markdown}")
+string(REGEX REPLACE "\n\\| ([^|\n]*) \\| ([^\n]*) \\|" "\n- \\1: \\2" markdown "${markdown}")
 string(REPLACE " | " ". " markdown "${markdown}")
 string(REGEX REPLACE "^# [^\n]*" "# DESCRIPTION" markdown "${markdown}")
 string(REGEX REPLACE "\n#(#+) " "\n\\1 " markdown "${markdown}")

@@ -1,5 +1,6 @@
 """The Debian packages, unpacked outside the checkout."""
 
+import gzip
 import re
 import unittest
 
@@ -39,6 +40,12 @@ class Install(Case):
         for command in re.findall(r"^  (\w+) ", self.perfgrade("--help").stdout, re.M):
             for word in [f"perfgrade {command}", *re.findall(r"--(?!help|output)\w+", self.perfgrade(command, "--help").stdout)]:
                 self.assertIn(word, manual)
+
+    def test_manual_pages_show_no_markup(self):
+        pages = list(BUILD.glob("packaging/*.gz"))
+        self.assertEqual(len(pages), 2)
+        for page in pages:
+            self.assertNotRegex(gzip.decompress(page.read_bytes()).decode(), r"\S\.PD|\|---")
 
     def test_includes_point_one_way(self):
         order = re.findall(r"^\| `(?:grader/)?(\w+)/`", (SOURCE / "docs/architecture.md").read_text(), re.M)

@@ -65,7 +65,8 @@ class Guards(Case):
         if "breach" in attempt:
             rubric = merged(rubric, {"builds" if phase == "build" else "workloads": {"attempt": {"limits": LIMITS}}})
         plain = {"main.c": "int main(void) { return 0; }", "build.sh": BUILD_SCRIPT[phase]}
-        write_files(self.folder / "lab", {"rubric.yaml": yaml.safe_dump(rubric), "secret": "s", "solution/answer": "answer"})
+        write_files(self.folder / "lab", {"rubric.yaml": yaml.safe_dump(rubric), "secret": "s", "solution/answer": "answer",
+                                          "solution/attempt.c": 'int puts(const char *); int main(void) { puts("held"); }'})
         write_files(self.folder / "class", {"result.json": "{}", "other/main.c": "", "mine/attempt.c": source})
         for tree in ("lab/starter", "lab/solution", "class/mine"):
             write_files(self.folder / tree, plain)

@@ -15,10 +15,10 @@ typedef struct {
     gboolean leaderboard;
 } RatioRule;
 
-#define RATIO_DEFAULTS \
-    { \
-        .budget = 30, .precision = 0.02 \
-    }
+/* Versions of clang-format disagree here. */
+// clang-format off
+#define RATIO_DEFAULTS {.budget = 30, .precision = 0.02}
+// clang-format on
 #define RATIO_FIELDS \
     FIELD(RatioRule, curve, read_curve, REQUIRED | SCORING), \
         FIELD(RatioRule, cap, read_amount, SCORING), \

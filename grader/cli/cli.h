@@ -60,25 +60,16 @@ typedef struct {
     char *before;
 } SourceOptions;
 
+/* Versions of clang-format disagree here. */
+// clang-format off
 #define SOURCE_OPTIONS(options) \
-    {"on", \
-     0, \
-     0, \
-     G_OPTION_ARG_FILENAME, \
-     &(options).on, \
-     "Build, run and time on this machine, through ssh; `here` for none", \
-     "USER@HOST"}, \
-        {"revision", \
-         0, \
-         0, \
-         G_OPTION_ARG_FILENAME, \
-         &(options).revision, \
-         "Grade this commit, branch or tag of a git repository", \
-         "REV"}, \
-    { \
-        "before", 0, 0, G_OPTION_ARG_FILENAME, &(options).before, \
-            "Grade its last commit before this time, as in '2025-03-01 23:59'", "DATE" \
-    }
+    {"on", 0, 0, G_OPTION_ARG_FILENAME, &(options).on, \
+     "Build, run and time on this machine, through ssh; `here` for none", "USER@HOST"}, \
+    {"revision", 0, 0, G_OPTION_ARG_FILENAME, &(options).revision, \
+     "Grade this commit, branch or tag of a git repository", "REV"}, \
+    {"before", 0, 0, G_OPTION_ARG_FILENAME, &(options).before, \
+     "Grade its last commit before this time, as in '2025-03-01 23:59'", "DATE"}
+// clang-format on
 
 gboolean cli_read_source(const SourceOptions *options, const Rubric *rubric, GradeRequest *request,
                          GError **error);

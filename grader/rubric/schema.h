@@ -22,11 +22,11 @@ typedef struct {
     unsigned presence;
 } Field;
 
+/* Versions of clang-format disagree here. */
+// clang-format off
 /* A field whose key is its member's name. A table ends with {0}, and is read in its own order. */
-#define FIELD(Type, member, read, presence) \
-    { \
-#member, read, offsetof(Type, member), presence \
-    }
+#define FIELD(Type, member, read, presence) {#member, read, offsetof(Type, member), presence}
+// clang-format on
 
 /* The settings of one kind of build or check. */
 typedef struct {

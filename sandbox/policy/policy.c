@@ -21,7 +21,7 @@
 #include <unistd.h>
 
 /* A group applies when all of its conditions hold. */
-#define NOT(condition) ((condition)*CONDITION_COMBINATIONS)
+#define NOT(condition) (CONDITION_COMBINATIONS * (condition))
 enum {
     ALWAYS = 0,
     THREADS_ONLY = NOT(PROCESSES),
@@ -51,18 +51,12 @@ typedef struct {
 #define CALLS(...) LIST(int, __VA_ARGS__)
 #define IF(...) LIST(Match, __VA_ARGS__)
 #define ANY IF({0})
-#define IS(argument, value) \
-    { \
-        argument, UINT32_MAX, (uint32_t)(value) \
-    }
-#define HAS(argument, bit) \
-    { \
-        argument, bit, bit \
-    }
-#define LACKS(argument, bit) \
-    { \
-        argument, bit, 0 \
-    }
+/* Versions of clang-format disagree here. */
+// clang-format off
+#define IS(argument, value) {argument, UINT32_MAX, (uint32_t)(value)}
+#define HAS(argument, bit) {argument, bit, bit}
+#define LACKS(argument, bit) {argument, bit, 0}
+// clang-format on
 #define S(name) SCMP_SYS(name)
 #define ALLOW SCMP_ACT_ALLOW
 #define PRETEND SCMP_ACT_ERRNO(0)

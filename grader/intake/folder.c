@@ -6,6 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static gboolean read_entry(const char *folder, const char *relative, TreeWriter *writer,
+                           GError **error);
+
 static gboolean read_children(const char *folder, const char *relative, TreeWriter *writer,
                               GError **error)
 {
@@ -15,7 +18,7 @@ static gboolean read_children(const char *folder, const char *relative, TreeWrit
     g_autoptr(GPtrArray) names = files_children(path);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *child = g_build_filename(relative, names->pdata[i], NULL);
-        if (!folder_read_entry(folder, child, writer, error))
+        if (!read_entry(folder, child, writer, error))
             return FALSE;
     }
     return TRUE;
@@ -34,7 +37,7 @@ static gboolean copy_content(const char *folder, const char *relative, TreeWrite
     return size == 0 || fault_errno(error, "read", relative);
 }
 
-gboolean folder_read_entry(const char *folder, const char *relative, TreeWriter *writer,
+static gboolean read_entry(const char *folder, const char *relative, TreeWriter *writer,
                            GError **error)
 {
     g_autofree char *source = g_build_filename(folder, relative, NULL);

@@ -29,7 +29,8 @@ void html_end(GString *out)
     g_string_append(out, "</body>\n</html>\n");
 }
 
-void html_passage(GString *out, const char *label, const char *text)
+/* A message's first line as a paragraph, and the rest as it is. */
+static void append_passage(GString *out, const char *label, const char *text)
 {
     const char *rest = strchrnul(text, '\n');
     g_autofree char *first = g_strndup(text, (gsize)(rest - text));
@@ -47,10 +48,10 @@ static void append_check(GString *out, const json_t *check)
                 "<section class=\"%s\">\n<h2>%s <span class=\"status\">%s</span> <span "
                 "class=\"points\">%s</span></h2>\n",
                 status, json_get_text(check, "name"), status, points);
-    html_passage(out, "", json_get_text(check, "message"));
+    append_passage(out, "", json_get_text(check, "message"));
     if (json_is(check, "status", "error"))
-        html_passage(out, "", REPORT_NOT_YOUR_FAULT);
-    html_passage(out, "Next: ", json_get_text(check, "hint"));
+        append_passage(out, "", REPORT_NOT_YOUR_FAULT);
+    append_passage(out, "Next: ", json_get_text(check, "hint"));
     if (json_object_get(json_object_get(check, "data"), "text"))
         html_printf(out, "<blockquote>%s</blockquote>\n",
                     json_get_text(json_object_get(check, "data"), "text"));
@@ -71,7 +72,7 @@ void html_result_page(GString *out, const json_t *result, gboolean colour G_GNUC
                 status, json_get_text(result, "name"), status, points);
     g_autoptr(json_t) notes = report_notes(result);
     JSON_EACH (note, notes)
-        html_passage(out, "Note: ", json_as_text(note));
+        append_passage(out, "Note: ", json_as_text(note));
     JSON_EACH (check, json_object_get(result, "checks"))
         append_check(out, check);
     g_autofree char *footer = report_footer(result);

@@ -9,9 +9,6 @@ void html_printf(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void html_begin(GString *out, const char *title, const char *style, const char *script);
 void html_end(GString *out);
 
-/* A message's first line as a paragraph, and the rest as it is. */
-void html_passage(GString *out, const char *label, const char *text);
-
 /* Each takes a check's `data`, and adds nothing if that is of another kind. */
 void html_profile(GString *out, const json_t *summary);
 void html_plot(GString *out, const json_t *data);

@@ -13,9 +13,9 @@ lab_files:
 rubric:
   builds:
     script: {command: {run: cp main program, artifact: program}}
-    asan: {command: {run: gcc -w -g -fsanitize=address bug.c, artifact: a.out}}
-    ubsan: {command: {run: gcc -w -g -fsanitize=undefined bug.c, artifact: a.out}}
-    plain: {command: {run: gcc -w -g bug.c, artifact: a.out}}
+    asan: {command: {run: gcc -w -g -include stdio.h -include stdlib.h -fsanitize=address bug.c, artifact: a.out}}
+    ubsan: {command: {run: gcc -w -g -include stdio.h -include stdlib.h -fsanitize=undefined bug.c, artifact: a.out}}
+    plain: {command: {run: gcc -w -g -include stdio.h -include stdlib.h bug.c, artifact: a.out}}
   workloads: {only: {build: script, processes: true}, asan: {build: asan}, ubsan: {build: ubsan}, plain: {build: plain}}
   checks: [{id: it, points: 2, output: {workload: only}}]
 

@@ -16,7 +16,7 @@ checks:
 
 
 def program(work=0, extra=""):
-    return (f"#include <stdio.h>\nint main(void) {{ long n; scanf(\"%ld\", &n); {extra}\n"
+    return (f"#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\nint main(void) {{ long n; scanf(\"%ld\", &n); {extra}\n"
             f"for (volatile long i = 0; i < {work}; i++) {{}} printf(\"%ld\\n\", n); }}\n")
 
 

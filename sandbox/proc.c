@@ -96,48 +96,19 @@ static void count_member(pid_t pid, unsigned scope, Census *census)
         count_unlinked_files(pid, census);
 }
 
-/* The id that the kernel gave out last; 0 if it does not tell. */
-static long newest_id(void)
-{
-    char text[128];
-    const char *last =
-        read_text(AT_FDCWD, "/proc/loadavg", text, sizeof text) ? strrchr(text, ' ') : NULL;
-    return last ? strtol(last, NULL, 10) : 0;
-}
-
-static void find_members(Group *group, unsigned scope, Census *census)
-{
-    DIR *everyone = opendir("/proc");
-    group->count = 0;
-    for (const char *name; everyone && next_number(everyone, &name);) {
-        pid_t pid = (pid_t)strtol(name, NULL, 10);
-        if (pid == group->leader || getpgid(pid) != group->leader)
-            continue;
-        count_member(pid, scope, census);
-        if (group->count < REMEMBERED_MEMBERS)
-            group->members[group->count++] = pid;
-    }
-    if (everyone)
-        closedir(everyone);
-}
-
-/* Listing all processes is most of a poll's cost, and needless while none has been started. The
- * thorough census lists them anyway, in case one had its id but was not yet visible. */
-Census proc_census(Group *group, unsigned scope)
+Census proc_census(pid_t leader, unsigned scope)
 {
     Census census = {0};
-    count_member(group->leader, scope, &census);
-    if (!(scope & CENSUS_GROUP))
+    count_member(leader, scope, &census);
+    DIR *everyone = scope & CENSUS_GROUP ? opendir("/proc") : NULL;
+    if (!everyone)
         return census;
-    long newest = newest_id();
-    if (newest == 0 || newest != group->listed_at_id || group->count == REMEMBERED_MEMBERS ||
-        (scope & CENSUS_FILES)) {
-        group->listed_at_id = newest;
-        find_members(group, scope, &census);
-        return census;
+    for (const char *name; next_number(everyone, &name);) {
+        pid_t pid = (pid_t)strtol(name, NULL, 10);
+        if (pid != leader && getpgid(pid) == leader)
+            count_member(pid, scope, &census);
     }
-    for (unsigned i = 0; i < group->count; i++)
-        count_member(group->members[i], scope, &census);
+    closedir(everyone);
     return census;
 }
 

@@ -21,16 +21,7 @@ typedef struct {
 
 typedef enum { CENSUS_LEADER = 0, CENSUS_GROUP = 1, CENSUS_FILES = 2 } CensusScope;
 
-enum { REMEMBERED_MEMBERS = 64 };
-
-typedef struct {
-    pid_t leader;
-    pid_t members[REMEMBERED_MEMBERS];
-    unsigned count;
-    long listed_at_id;
-} Group;
-
-Census proc_census(Group *group, unsigned scope);
+Census proc_census(pid_t leader, unsigned scope);
 
 /* The main thread's totals; zeros if the kernel keeps none. Works until the process is reaped. */
 Schedule proc_schedule(pid_t pid);

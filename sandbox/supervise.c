@@ -30,7 +30,6 @@ typedef struct {
     volatile Handover *handover;
     int signals;
     pid_t child;
-    Group group;
     double turn_ends; /* in own seconds */
     double disk_due;  /* in wall seconds */
 } Supervisor;
@@ -97,10 +96,9 @@ static Event wait_for_event(const Supervisor *self)
     return watched[0].revents && child_has_ended(self) ? EVENT_CHILD_ENDED : EVENT_TICK;
 }
 
-static Census take_census(Supervisor *self, unsigned scope)
+static Census take_census(const Supervisor *self, unsigned scope)
 {
-    self->group.leader = self->child;
-    return proc_census(&self->group, scope | (self->settings->processes ? CENSUS_GROUP : 0));
+    return proc_census(self->child, scope | (self->settings->processes ? CENSUS_GROUP : 0));
 }
 
 static bool clock_is_running(Supervisor *self)

@@ -108,29 +108,34 @@ static size_t physical_core(size_t cpu)
     return *siblings ? g_ascii_strtoull(siblings, NULL, 10) : cpu;
 }
 
-gboolean host_pick_cores(unsigned count, cpu_set_t *cpus, GError **error)
+gboolean host_has_cores(unsigned count, GError **error)
 {
-    if (count > 1 && count > host_cores()) {
-        fault(error, FAULT_HOST, "This needs %u cores, and this host gives perfgrade %u", count,
-              host_cores());
-        return fault_hint(error, "Grade on a host with more cores, or raise its CPU quota.");
-    }
+    if (count <= 1 || count <= host_cores())
+        return TRUE;
+    fault(error, FAULT_HOST, "This needs %u cores, and this host gives perfgrade %u", count,
+          host_cores());
+    return fault_hint(error, "Grade on a host with more cores, or raise its CPU quota.");
+}
+
+cpu_set_t host_pick_cores(unsigned count)
+{
+    cpu_set_t cpus;
     cpu_set_t allowed = allowed_cpus();
     cpu_set_t cores_taken;
-    CPU_ZERO(cpus);
+    CPU_ZERO(&cpus);
     CPU_ZERO(&cores_taken);
     /* Start where the scheduler put us, which spreads graders that run side by side. */
     size_t first = (size_t)MAX(sched_getcpu(), 0);
-    for (size_t step = 0; step < (size_t)2 * CPU_SETSIZE && CPU_COUNT(cpus) < (int)count; step++) {
+    for (size_t step = 0; step < (size_t)2 * CPU_SETSIZE && CPU_COUNT(&cpus) < (int)count; step++) {
         size_t cpu = (first + step) % CPU_SETSIZE;
         if (!CPU_ISSET(cpu, &allowed))
             continue;
         size_t core = physical_core(cpu);
         if (step >= CPU_SETSIZE || !CPU_ISSET(core, &cores_taken))
-            CPU_SET(cpu, cpus);
+            CPU_SET(cpu, &cpus);
         CPU_SET(core, &cores_taken);
     }
-    return TRUE;
+    return cpus;
 }
 
 char *host_cpu_flags(void)

@@ -14,8 +14,11 @@ unsigned host_idle_cores(void);
 /* Bytes that this process's children could use, within its memory quota. */
 guint64 host_free_memory(void);
 
+/* Sets the host's fault if a run cannot have `count` cores. */
+gboolean host_has_cores(unsigned count, GError **error);
+
 /* Picks `count` allowed cores, on separate physical cores where there are enough. */
-gboolean host_pick_cores(unsigned count, cpu_set_t *cpus, GError **error);
+cpu_set_t host_pick_cores(unsigned count);
 
 /* The names of the CPU's features, each between spaces. The caller frees it. */
 char *host_cpu_flags(void);

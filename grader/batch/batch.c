@@ -141,8 +141,7 @@ static gboolean measure(const Batch *batch, const json_t *tasks, GError **error)
     prepare_lab(batch->records.lab, !request->request.on, NULL);
     if (request->on_slurm)
         return slurm_run(&batch->records, tasks, batch->state, request->sbatch_options, error);
-    pool_run(&batch->records, tasks);
-    return TRUE;
+    return pool_run(&batch->records, tasks, error);
 }
 
 json_t *batch_grade(const Rubric *rubric, const BatchRequest *request, GError **error)

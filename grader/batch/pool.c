@@ -2,14 +2,38 @@
 
 #include "grader/base/host.h"
 #include "grader/base/progress.h"
+#include "grader/timing/referee.h"
 
 #include <math.h>
+#include <poll.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A target times one submission at a time, and a longer queue there would run into time limits. */
-enum { MOST_AT_A_TARGET = 2 };
+enum {
+    /* A target times one submission at a time, and a longer queue would run into time limits. */
+    MOST_AT_A_TARGET = 2,
+    /* Enough to fill heats. Each holds its builds on disk meanwhile. */
+    MOST_WAITING = 12,
+};
+
+typedef struct {
+    Delegate delegate;
+    pid_t pid;
+} Worker;
+
+typedef struct {
+    const Records *records;
+    const json_t *tasks;
+    size_t width; /* how many may work at once */
+    size_t started;
+    size_t done;
+    gboolean is_filling;
+    GPtrArray *working;
+    GPtrArray *waiting; /* for a heat, the earliest first */
+    GPtrArray *timed;   /* for a core to go on with */
+} Pool;
 
 void pool_show_progress(size_t done, size_t count, GTimer *timer)
 {
@@ -21,38 +45,118 @@ void pool_show_progress(size_t done, size_t count, GTimer *timer)
 }
 
 /* Forked, it finds the references built. What it builds itself goes when it ends. */
-static _Noreturn void be_worker(const Records *records, const json_t *task, pid_t parent)
+static _Noreturn void be_worker(const Records *records, const json_t *task, pid_t parent,
+                                int referee)
 {
     g_autoptr(GError) error = NULL;
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(1);
     g_random_set_seed(g_random_int() ^ (guint32)getpid());
     progress_silence();
+    records->lab->referee = &referee;
     if (!lab_join_machine(records->lab, &error) || !records_measure(records, task, &error))
         g_printerr("\rperfgrade: %s\n", error->message);
     g_hash_table_remove_all(records->lab->starter_variants);
     _exit(0);
 }
 
-void pool_run(const Records *records, const json_t *tasks)
+/* A task that cannot start has no evidence, and so is reported as an error. */
+static void start_worker(Pool *pool)
 {
-    size_t count = json_array_size(tasks);
-    size_t width = records->request.on ? MOST_AT_A_TARGET : host_cores();
-    g_autoptr(GTimer) timer = g_timer_new();
+    const json_t *task = json_array_get(pool->tasks, pool->started++);
     pid_t parent = getpid();
-    for (size_t started = 0, done = 0; done < count;) {
-        pool_show_progress(done, count, timer);
-        if (started < count && started - done < width) {
-            pid_t worker = fork();
-            if (worker == 0)
-                be_worker(records, json_array_get(tasks, started), parent);
-            started++;
-            done += worker < 0;
+    int ends[2] = {-1, -1};
+    pid_t pid = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    if (pid == 0)
+        be_worker(pool->records, task, parent, ends[1]);
+    close(ends[1]);
+    if (pid > 0) {
+        g_ptr_array_add(pool->working,
+                        g_memdup2(&(Worker){{.socket = ends[0]}, pid}, sizeof(Worker)));
+    } else {
+        close(ends[0]);
+        pool->done++;
+    }
+}
+
+/* New tasks start in waves, so that their builds have every core. */
+static gboolean has_room_for_task(Pool *pool)
+{
+    size_t alive = pool->started - pool->done;
+    pool->is_filling =
+        alive < MOST_WAITING + pool->width && (pool->is_filling || alive <= MOST_WAITING);
+    return pool->is_filling && pool->started < json_array_size(pool->tasks);
+}
+
+/* Until one of those at work enters a heat, or ends. */
+static void wait_for_workers(Pool *pool)
+{
+    g_autofree struct pollfd *sockets = g_new(struct pollfd, pool->working->len);
+    for (guint i = 0; i < pool->working->len; i++)
+        sockets[i] =
+            (struct pollfd){((Worker *)pool->working->pdata[i])->delegate.socket, POLLIN, 0};
+    poll(sockets, pool->working->len, -1);
+    for (guint i = pool->working->len; i-- > 0;) {
+        if (!sockets[i].revents)
+            continue;
+        g_autofree Worker *worker = g_ptr_array_steal_index(pool->working, i);
+        if (referee_admit(&worker->delegate)) {
+            g_ptr_array_add(pool->waiting, g_steal_pointer(&worker));
         } else {
-            pid_t ended = wait(NULL);
-            done += ended != records->lab->jail->janitor;
+            close(worker->delegate.socket);
+            waitpid(worker->pid, NULL, 0);
+            pool->done++;
         }
     }
+}
+
+static void hold_heat(Pool *pool)
+{
+    Entrant **entrants = (Entrant **)pool->waiting->pdata;
+    size_t count = heat_choose(entrants, pool->waiting->len, host_free_memory());
+    lab_lock_machine(pool->records->lab, MACHINE_ALONE);
+    heat_run(entrants, count);
+    lab_lock_machine(pool->records->lab, MACHINE_UNUSED);
+    while (count-- > 0)
+        g_ptr_array_add(pool->timed, g_ptr_array_steal_index(pool->waiting, 0));
+}
+
+static void take_step(Pool *pool)
+{
+    gboolean has_core = pool->working->len < pool->width;
+    if (has_core && pool->timed->len > 0) {
+        Worker *worker = g_ptr_array_steal_index(pool->timed, 0);
+        referee_dismiss(&worker->delegate);
+        g_ptr_array_add(pool->working, worker);
+    } else if (has_core && has_room_for_task(pool)) {
+        start_worker(pool);
+    } else if (pool->working->len > 0) {
+        wait_for_workers(pool);
+    } else {
+        hold_heat(pool);
+    }
+}
+
+gboolean pool_run(const Records *records, const json_t *tasks, GError **error)
+{
+    if (!lab_join_machine(records->lab, error))
+        return FALSE;
+    lab_lock_machine(records->lab, MACHINE_UNUSED);
+    g_autoptr(GPtrArray) working = g_ptr_array_new();
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_autoptr(GPtrArray) timed = g_ptr_array_new();
+    Pool pool = {.records = records,
+                 .tasks = tasks,
+                 .width = records->request.on ? MOST_AT_A_TARGET : host_cores(),
+                 .working = working,
+                 .waiting = waiting,
+                 .timed = timed};
+    g_autoptr(GTimer) timer = g_timer_new();
+    while (pool.done < json_array_size(tasks)) {
+        pool_show_progress(pool.done, json_array_size(tasks), timer);
+        take_step(&pool);
+    }
+    return TRUE;
 }
 
 json_t *pool_unfinished(const Records *records, const json_t *tasks)

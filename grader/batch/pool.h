@@ -3,9 +3,9 @@
 
 #include "grader/batch/records.h"
 
-/* A process for each submission, and as many at once as there are cores. Builds share the machine,
- * and a timing has it alone. */
-void pool_run(const Records *records, const json_t *tasks);
+/* A process for each submission, and as many at work as there are cores. Builds share the machine.
+ * Timings wait until none is at work, and then go in heats. */
+gboolean pool_run(const Records *records, const json_t *tasks, GError **error);
 
 /* The same as a Slurm job array. `state` is a folder that every node sees. */
 gboolean slurm_run(const Records *records, const json_t *tasks, const char *state, Words options,

@@ -128,8 +128,7 @@ static gboolean work_on(Lab *lab, const json_t *manifest, unsigned member, GErro
             !records_are_complete(&records, task))
             json_array_append(share, task);
     }
-    pool_run(&records, share);
-    return TRUE;
+    return pool_run(&records, share, error);
 }
 
 gboolean slurm_work(const char *manifest_path, unsigned member, GError **error)

@@ -90,6 +90,7 @@ static Contest contest_of(const RatioRule *rule, Duel *duel)
             races_reference && !rule->leaderboard && !duel->projects[0]->lab->waits_for_references
                 ? ratio_cap(rule) / duel->factor
                 : INFINITY,
+        .reference = races_reference ? duel->origin : NULL,
         .may_take_turns =
             races_reference && !duel->workloads[0].processes && !duel->workloads[1].processes,
     };
@@ -138,11 +139,12 @@ json_t *ratio_measure(const RatioRule *rule, GArray *duels, GError **error)
                                         "cores", (int)workload->cores, "factor", duel->factor,
                                         "pairs", pairs_to_go_on_from(submission, i)));
     }
-    lab_lock_machine(submission->lab, MACHINE_ALONE);
-    Plan plan = {fmin(rule->budget, lab_seconds_left(submission->lab) / 2), rule->min_pairs,
-                 ratio_is_settled, rule};
+    const Lab *lab = submission->lab;
+    lab_lock_machine(lab, lab->referee ? MACHINE_UNUSED : MACHINE_ALONE);
+    Plan plan = {fmin(rule->budget, lab_seconds_left(lab) / 2), rule->min_pairs, ratio_is_settled,
+                 rule, lab->referee};
     gboolean measured = series_measure(contests, all_series, &plan, error);
-    lab_lock_machine(submission->lab, MACHINE_SHARED);
+    lab_lock_machine(lab, MACHINE_SHARED);
     g_autofree char *settings = ratio_describe_rule(rule);
     return measured ? json_pack("{sO ss}", "series", all_series, "rule", settings) : NULL;
 }
@@ -159,6 +161,7 @@ static GArray *duels_of(Lab *lab, Project *submission, const Match *match, CostR
             .factor = 1,
             .cost = cost,
             .settings = match,
+            .origin = workload,
         };
         if (opponent->build)
             duel.workloads[SIDE_REFERENCE].build = opponent->build;

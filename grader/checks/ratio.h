@@ -63,6 +63,7 @@ typedef struct {
     double factor;    /* turns the measured ratio into the one that is scored */
     CostReader *cost; /* may be NULL */
     const void *settings;
+    const void *origin; /* its place in the rubric, which is the same in every worker of a batch */
 } Duel;
 
 /* Evidence: {"series"}, as series.h has it, with the "workload" and "cores" of each, and "rule",

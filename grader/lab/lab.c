@@ -103,6 +103,9 @@ gboolean lab_join_machine(Lab *lab, GError **error)
     g_autofree char *path = g_strdup_printf("%s/%s.lock", folder, g_get_host_name());
     if (!files_make_private_folder(folder, error))
         return FALSE;
+    /* One that was inherited would be the parent's lock too. */
+    if (lab->machine_lock >= 0)
+        close(lab->machine_lock);
     lab->machine_lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     lab_lock_machine(lab, MACHINE_SHARED);
     return lab->machine_lock >= 0 || fault_errno(error, "open", path);

@@ -32,6 +32,7 @@ struct Lab {
     GStrv handed_in; /* globs for files that checks read and builds do not; may be NULL */
     double deadline; /* in monotonic seconds; 0 for none */
     int machine_lock;
+    const int *referee; /* in a batch's worker, the socket over which it asks for heats */
 
     GHashTable *starter_variants; /* projects, by the digest of their build settings */
     GHashTable *inputs;
@@ -81,7 +82,7 @@ gboolean lab_confirm(const Project *submission, Trial *trial, const void *data, 
 /* The folder of a workload's inputs, which the lab owns. */
 const char *lab_inputs(Lab *lab, const Workload *workload, GError **error);
 
-/* Prepares a run of `workload`, on `cpus` or, if that is NULL, on as many as it asks for. */
+/* Prepares a run of `workload`, on `cpus`. */
 Run *project_new_run(Project *project, const Workload *workload, RunMode mode,
                      const cpu_set_t *cpus, GError **error);
 

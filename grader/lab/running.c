@@ -53,18 +53,18 @@ const char *lab_inputs(Lab *lab, const Workload *workload, GError **error)
 Run *project_new_run(Project *project, const Workload *workload, RunMode mode,
                      const cpu_set_t *cpus, GError **error)
 {
-    cpu_set_t picked;
-    if (!cpus && !host_pick_cores(workload->cores, &picked, error))
-        return NULL;
     Assignment assignment = assign(project->lab, workload);
     const Build *build = project_build(project, workload->build, error);
     const char *inputs = build ? lab_inputs(project->lab, workload, error) : NULL;
-    return inputs ? run_new(&assignment, inputs, build, mode, cpus ? cpus : &picked, error) : NULL;
+    return inputs ? run_new(&assignment, inputs, build, mode, cpus, error) : NULL;
 }
 
 Run *project_run(Project *project, const Workload *workload, GError **error)
 {
-    g_autoptr(Run) run = project_new_run(project, workload, RUN_UNTIMED, NULL, error);
+    if (!host_has_cores(workload->cores, error))
+        return NULL;
+    cpu_set_t cpus = host_pick_cores(workload->cores);
+    g_autoptr(Run) run = project_new_run(project, workload, RUN_UNTIMED, &cpus, error);
     progress_show("Running the %s", project->role ? project->role : "submission");
     return run && job_continue(run->job, INFINITY, error) ? g_steal_pointer(&run) : NULL;
 }

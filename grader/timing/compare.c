@@ -146,6 +146,7 @@ json_t *compare_commands(const CompareRequest *request, GError **error)
                        .release = (GDestroyNotify)job_free,
                        .data = &comparer,
                        .cores = {cores, cores},
+                       .tries_cores = !request->cores,
                        .enough = INFINITY,
                        .may_take_turns = TRUE};
     g_autoptr(json_t) all_series = json_pack("[{sf s[]}]", "factor", 1.0, "pairs");

@@ -6,17 +6,13 @@
  */
 #include "grader/timing/pair.h"
 
+#include "grader/base/fault.h"
 #include "grader/base/host.h"
+#include "grader/timing/referee.h"
 #include "grader/timing/statistics.h"
 
 #include <math.h>
 
-/* The margin keeps a bound above `enough` when the submission's time varies. A reference that is
- * quick anyway is waited for, since an exact figure tells a student more. */
-static const double stop_margin = 1.25;
-static const double least_stop_seconds = 0.1;
-
-static const double turn_seconds = 0.15; /* of the faster side */
 static const double steady_spread = 1.04;
 static const double most_blocked_share = 0.02;
 
@@ -24,34 +20,19 @@ static const char *const side_keys[] = {
     [SIDE_REFERENCE] = "reference", [SIDE_SUBMISSION] = "submission"};
 
 typedef struct {
-    void *run;
-    Job *job;
-    double turn;  /* in own seconds; infinite to run without a pause */
-    double until; /* where its next turn ends */
-    double cost;
-    gboolean done;
-} Runner;
-
-typedef struct {
+    Entrant entrant;
     Contest *contest;
-    cpu_set_t cpus;
-    Runner runners[2];
-    double submission_cost; /* as far as it is known */
-    guint64 peak_bytes;
-    gboolean stopped;
+    void *runs[2]; /* by side, as are the next */
+    Job *jobs[2];
+    Leg legs[2];
+    GError *failure;
 } Pair;
-
-static void release(Pair *pair, Side side)
-{
-    Runner *runner = &pair->runners[side];
-    g_clear_pointer(&runner->run, pair->contest->release);
-    runner->done = TRUE;
-}
 
 static void pair_clear(Pair *pair)
 {
-    release(pair, SIDE_REFERENCE);
-    release(pair, SIDE_SUBMISSION);
+    g_clear_pointer(&pair->runs[SIDE_REFERENCE], pair->contest->release);
+    g_clear_pointer(&pair->runs[SIDE_SUBMISSION], pair->contest->release);
+    g_clear_error(&pair->failure);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pair, pair_clear)
 
@@ -87,94 +68,100 @@ static gboolean host_is_steady(const json_t *pairs)
     return json_array_size(pairs) > 2 && most <= least * steady_spread;
 }
 
-/* Returns how many turns each side is expected to take. */
-static int plan_turns(Pair *pair, const json_t *pairs, Side leader)
+static Entry entry_for(const Contest *contest, const json_t *pairs, double patience)
 {
-    double costs[] = {pair_median_cost(pairs, SIDE_REFERENCE),
-                      pair_median_cost(pairs, SIDE_SUBMISSION)};
-    gboolean wanted = pair->contest->may_take_turns && !host_is_steady(pairs);
-    int turns = wanted ? (int)(fmin(costs[0], costs[1]) / turn_seconds) : 0;
-    for (Side side = 0; side < 2; side++) {
-        Runner *runner = &pair->runners[side];
-        runner->turn = turns > 1 ? costs[side] / turns : INFINITY;
-        /* Half a turn first, so that on average neither side runs earlier than the other. */
-        runner->until = side == leader ? runner->turn / 2 : runner->turn;
-    }
-    pair->submission_cost = costs[SIDE_SUBMISSION];
-    return turns;
+    Entry entry = {
+        .reference = contest->reference,
+        .leader = choose_leader(contest, pairs),
+        .cores = {contest->cores[0], contest->cores[1]},
+        .seconds = {pair_median_cost(pairs, SIDE_REFERENCE),
+                    pair_median_cost(pairs, SIDE_SUBMISSION)},
+        .peak_bytes = contest->peak_bytes,
+        .turns = 1,
+        .enough = contest->enough,
+        .patience = contest->tries_cores && json_array_size(pairs) == 0 ? 0 : patience,
+    };
+    double turns = fmin(entry.seconds[0], entry.seconds[1]) / HEAT_TURN_SECONDS;
+    /* Turns keep both programs in memory at once. Its size is known after one pair. */
+    if (contest->may_take_turns && turns >= 2 && !host_is_steady(pairs) && entry.peak_bytes > 0 &&
+        entry.peak_bytes <= host_free_memory() / 2)
+        entry.turns = (int)turns;
+    return entry;
 }
 
-static cpu_set_t first_cores(const cpu_set_t *all, unsigned count)
-{
-    cpu_set_t some;
-    CPU_ZERO(&some);
-    for (size_t cpu = 0; cpu < CPU_SETSIZE && CPU_COUNT(&some) < (int)count; cpu++) {
-        if (CPU_ISSET(cpu, all))
-            CPU_SET(cpu, &some);
-    }
-    return some;
-}
-
-/* A sleep would pass for free during a pause. */
-static void note_conduct(Pair *pair, const SandboxReport *report)
-{
-    pair->peak_bytes += report->peak_bytes;
-    if (report->ran_while_paused ||
-        report->blocked_seconds > most_blocked_share * report->own_seconds)
-        pair->contest->may_take_turns = FALSE;
-}
-
-static gboolean finish(Pair *pair, Side side, GError **error)
-{
-    Runner *runner = &pair->runners[side];
-    const SandboxReport *report = &runner->job->report;
-    note_conduct(pair, report);
-    runner->cost = report->own_seconds;
-    pair->stopped |= report->end == SANDBOX_PAUSED;
-    if (report->end != SANDBOX_PAUSED &&
-        !pair->contest->judge(pair->contest, side, runner->run, &runner->cost, error))
-        return FALSE;
-    if (side == SIDE_SUBMISSION)
-        pair->submission_cost = runner->cost;
-    release(pair, side);
-    return TRUE;
-}
-
-static gboolean give_turn(Pair *pair, Side side, GError **error)
+static LegState advance(Pair *pair, const Turn *turn, GError **error)
 {
     Contest *contest = pair->contest;
-    Runner *runner = &pair->runners[side];
-    cpu_set_t cpus = first_cores(&pair->cpus, contest->cores[side]);
-    if (!runner->run && !(runner->run = contest->start(contest, side, &cpus, &runner->job, error)))
-        return FALSE;
-    gboolean is_last = pair->runners[!side].done || isinf(runner->turn);
-    double until = is_last ? INFINITY : runner->until;
-    if (is_last && side == SIDE_REFERENCE && isfinite(contest->enough))
-        until = fmax(stop_margin * contest->enough * pair->submission_cost, least_stop_seconds);
-    runner->until += runner->turn;
-    if (!job_continue(runner->job, until, error))
-        return FALSE;
-    return (runner->job->report.end == SANDBOX_PAUSED && !is_last) || finish(pair, side, error);
+    Side side = turn->side;
+    if (!pair->runs[side])
+        pair->runs[side] = contest->start(contest, side, &turn->cpus, &pair->jobs[side], error);
+    if (!pair->runs[side] || !job_continue(pair->jobs[side], turn->until, error))
+        return LEG_FAILED;
+    const SandboxReport *report = &pair->jobs[side]->report;
+    Leg *leg = &pair->legs[side];
+    leg->cost = report->own_seconds;
+    leg->peak_bytes = report->peak_bytes;
+    leg->waits = report->blocked_seconds > most_blocked_share * report->own_seconds;
+    leg->ran_out_of_turn = report->ran_while_paused;
+    if (report->end == SANDBOX_PAUSED)
+        return turn->is_last ? LEG_STOPPED : LEG_OPEN;
+    return contest->judge(contest, side, pair->runs[side], &leg->cost, error) ? LEG_ENDED
+                                                                              : LEG_FAILED;
 }
 
-json_t *pair_measure(Contest *contest, json_t *pairs, GError **error)
+/* After its submission has failed, a pair may still have to run the reference for others. */
+static Leg take_turn(Entrant *entrant, const Turn *turn)
 {
-    g_auto(Pair) pair = {.contest = contest};
-    if (!host_pick_cores(MAX(contest->cores[0], contest->cores[1]), &pair.cpus, error))
-        return NULL;
-    Side leader = choose_leader(contest, pairs);
-    int turns = plan_turns(&pair, pairs, leader);
-    for (Side side = leader; !pair.runners[0].done || !pair.runners[1].done; side = !side) {
-        if (!pair.runners[side].done && !give_turn(&pair, side, error))
-            return NULL;
+    Pair *pair = (Pair *)entrant;
+    Leg *leg = &pair->legs[turn->side];
+    g_autoptr(GTimer) timer = g_timer_new();
+    leg->state = advance(pair, turn, pair->failure ? NULL : &pair->failure);
+    if (leg->state != LEG_OPEN)
+        g_clear_pointer(&pair->runs[turn->side], pair->contest->release);
+    leg->wall_seconds += g_timer_elapsed(timer, NULL);
+    return *leg;
+}
+
+static gboolean enter_heat(Contest *contest, Entrant *entrant, const int *referee, GError **error)
+{
+    g_auto(Pair) pair = {.entrant = {entrant->entry, take_turn}, .contest = contest};
+    if (!referee)
+        heat_run((Entrant *[]){&pair.entrant}, 1);
+    else if (!referee_enter(*referee, &pair.entrant, error))
+        return FALSE;
+    entrant->outcome = pair.entrant.outcome;
+    return !pair.failure || fault_repeat(error, pair.failure);
+}
+
+static json_t *describe(const Entrant *entrant)
+{
+    const Outcome *outcome = &entrant->outcome;
+    const Leg *reference = &outcome->legs[SIDE_REFERENCE];
+    return json_pack("{sf sf ss so* so* so* so*}", "reference", reference->cost, "submission",
+                     outcome->legs[SIDE_SUBMISSION].cost, "first", side_keys[entrant->entry.leader],
+                     "stopped", reference->state == LEG_STOPPED ? json_true() : NULL, "crowded",
+                     outcome->crowded ? json_true() : NULL, "turns",
+                     outcome->turns > 1 ? json_integer(outcome->turns) : NULL, "shared_by",
+                     outcome->shared_by > 1 ? json_integer(outcome->shared_by) : NULL);
+}
+
+gboolean pair_measure(Contest *contest, json_t *pairs, Timetable *timetable, GError **error)
+{
+    if (!host_has_cores(MAX(contest->cores[0], contest->cores[1]), error))
+        return FALSE;
+    Entrant entrant = {.entry = entry_for(contest, pairs, timetable->patience)};
+    while (!entrant.outcome.counts) {
+        if (!enter_heat(contest, &entrant, timetable->referee, error))
+            return FALSE;
     }
-    /* Turns keep both programs in memory at once. */
-    if (json_array_size(pairs) == 0 && pair.peak_bytes > host_free_memory() / 2)
-        contest->may_take_turns = FALSE;
-    json_t *entry = json_pack("{sf sf ss so* so*}", "reference", pair.runners[SIDE_REFERENCE].cost,
-                              "submission", pair.runners[SIDE_SUBMISSION].cost, "first",
-                              side_keys[leader], "stopped", pair.stopped ? json_true() : NULL,
-                              "turns", turns > 1 ? json_integer(turns) : NULL);
-    json_array_append_new(pairs, entry);
-    return entry;
+    timetable->patience -= entrant.outcome.waited;
+    timetable->spent += entrant.outcome.waited;
+    contest->peak_bytes = 0;
+    for (const Leg *leg = entrant.outcome.legs; leg < entrant.outcome.legs + 2; leg++) {
+        timetable->spent += leg->wall_seconds;
+        contest->peak_bytes += leg->peak_bytes;
+        contest->may_take_turns &= !leg->waits && !leg->ran_out_of_turn;
+    }
+    json_array_append_new(pairs, describe(&entrant));
+    return TRUE;
 }

@@ -3,8 +3,7 @@
 
 #include "grader/base/json.h"
 #include "grader/jail/job.h"
-
-typedef enum { SIDE_REFERENCE, SIDE_SUBMISSION } Side;
+#include "grader/timing/heat.h"
 
 typedef struct Contest Contest;
 struct Contest {
@@ -14,13 +13,23 @@ struct Contest {
     gboolean (*judge)(Contest *contest, Side side, void *run, double *cost, GError **error);
     GDestroyNotify release;
     void *data;
-    unsigned cores[2]; /* by side */
-    double enough; /* the ratio past which nothing changes; infinite to wait for the reference */
+    unsigned cores[2];    /* by side */
+    gboolean tries_cores; /* the first pair only finds out how many are needed */
+    double enough;        /* as in an Entry, like the next */
+    const void *reference;
     gboolean may_take_turns; /* cleared once a run shows that pausing it would be unfair */
+    guint64 peak_bytes;      /* of the last pair */
 };
 
-/* Appends {"reference": cost, "submission": cost, "first": side} to `pairs` and returns it, with
- * "stopped": true if the reference was not waited out, and "turns" if the two took turns. */
-json_t *pair_measure(Contest *contest, json_t *pairs, GError **error);
+/* The time that a series of pairs has, and who hands out the machine. */
+typedef struct {
+    const int *referee; /* its socket; NULL if this process decides */
+    double spent;       /* on its own pairs, and not while others had the machine */
+    double patience;    /* left to wait for idle cores */
+} Timetable;
+
+/* Appends {"reference": cost, "submission": cost, "first": side} to `pairs`. Where they apply, it
+ * also has "stopped" (the reference was not waited out), "crowded", "turns" and "shared_by". */
+gboolean pair_measure(Contest *contest, json_t *pairs, Timetable *timetable, GError **error);
 
 double pair_median_cost(const json_t *pairs, Side side);

@@ -1,42 +1,21 @@
 #include "grader/timing/series.h"
 
-#include "grader/base/host.h"
 #include "grader/base/progress.h"
 
 #include <math.h>
 
-enum { MOST_PAIRS = 400, LOOK_EVERY_MICROSECONDS = 20000 };
+enum { MOST_PAIRS = 400 };
 
 static const double alpha = 0.05;
 static const double least_cost = 1e-30;
 
-/* Parallel work is charged wall time, which a neighbour on its cores inflates. Waiting before a
- * pair, unlike dropping one afterwards, gives the submission nothing to steer. */
-static gboolean wait_for_room(const Contest *contest, double *patience)
-{
-    unsigned cores = MAX(contest->cores[0], contest->cores[1]);
-    /* One look may catch a process that only runs for a moment. */
-    for (int looks = 0; cores > 1 && host_idle_cores() < cores; looks++) {
-        if (*patience <= 0 && looks > 0)
-            return FALSE;
-        gulong pause = looks ? LOOK_EVERY_MICROSECONDS : LOOK_EVERY_MICROSECONDS / 10;
-        g_usleep(pause);
-        *patience -= (double)pause / G_USEC_PER_SEC;
-    }
-    return TRUE;
-}
-
-static gboolean measure_round(Contest *contests, json_t *all_series, double *patience,
+static gboolean measure_round(Contest *contests, json_t *all_series, Timetable *timetable,
                               GError **error)
 {
     JSON_EACH (series, all_series) {
-        gboolean has_room = wait_for_room(&contests[series_index], patience);
-        json_t *pair =
-            pair_measure(&contests[series_index], json_object_get(series, "pairs"), error);
-        if (!pair)
+        if (!pair_measure(&contests[series_index], json_object_get(series, "pairs"), timetable,
+                          error))
             return FALSE;
-        if (!has_room)
-            json_object_set_new(pair, "crowded", json_true());
     }
     return TRUE;
 }
@@ -46,18 +25,17 @@ gboolean series_measure(Contest *contests, json_t *all_series, const Plan *plan,
     size_t least = plan->least_pairs
                        ? plan->least_pairs
                        : statistics_least_samples(alpha / (double)json_array_size(all_series));
-    double patience = plan->budget / 2;
     least -=
         MIN(least - 1, json_array_size(json_object_get(json_array_get(all_series, 0), "pairs")));
-    g_autoptr(GTimer) timer = g_timer_new();
+    Timetable timetable = {.referee = plan->referee, .patience = plan->budget / 2};
     for (size_t round = 0; round < MAX(least, MOST_PAIRS); round++) {
-        double spent = g_timer_elapsed(timer, NULL);
+        double spent = timetable.spent;
         if (round >= least && (plan->is_settled(all_series, plan->data) ||
                                spent + spent / (double)round > plan->budget))
             break;
         progress_show_bar(fmin((double)round / (double)least, spent / plan->budget),
                           "Measuring pair %zu", round + 1);
-        if (!measure_round(contests, all_series, &patience, error))
+        if (!measure_round(contests, all_series, &timetable, error))
             return FALSE;
     }
     return TRUE;

@@ -10,6 +10,7 @@ typedef struct {
     size_t least_pairs; /* 0 for as many as an interval needs */
     gboolean (*is_settled)(const json_t *all_series, const void *data);
     const void *data;
+    const int *referee; /* as in a Timetable */
 } Plan;
 
 gboolean series_measure(Contest *contests, json_t *all_series, const Plan *plan, GError **error);

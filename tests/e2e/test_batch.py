@@ -11,7 +11,7 @@ import time
 import unittest
 
 from harness import IS_ROOT, Case, installed, sh, write_files
-from small_lab import GOOD, RUBRIC, SLOW, WRITEUP, WRONG, make_lab, program
+from small_lab import ENDLESS, GOOD, RUBRIC, SLOW, WRITEUP, WRONG, make_lab, program
 
 METADATA = """---
 submission_1:
@@ -185,7 +185,7 @@ class Batch(Case):
     def test_a_new_curve_asks_for_more_pairs_only_where_it_must(self):
         self.make_class(ada={"main.c": SLOW, **WRITEUP})
         self.batch()
-        pairs = lambda: json.loads((self.folder / "out/results/ada.json").read_text())["checks"][2]["data"]["series"][0]["pairs"]
+        pairs = lambda: self.pairs_of("ada")
         first = pairs()
         self.set_rubric("{2: 0, 4: 1}", "{20: 0, 40: 1}")
         self.assertEqual(self.started(), (0, 0))
@@ -249,7 +249,36 @@ class Batch(Case):
                 self.assertTrue("run" not in running.values() or len(running) == 1, running)
             elif "exit_group" in line:
                 running.pop(pid, None)
-        self.assertGreaterEqual(timed, 6 * 14)
+        self.assertTrue(6 * 7 + 7 <= timed < 6 * 14, timed)
+
+    def pairs_of(self, student):
+        return json.loads((self.folder / f"out/results/{student}.json").read_text())["checks"][2]["data"]["series"][0]["pairs"]
+
+    def test_submissions_share_the_references_runs_but_not_their_failures(self):
+        self.set_rubric("needs: right, ", "")
+        rarely = "struct timespec t; clock_gettime(0, &t); if (t.tv_nsec / 1000 % 16) "
+        self.make_class(a=WRONG, b={"main.c": "#include <time.h>\n" + program(extra=rarely + "abort();")}, c=ENDLESS, slow={"main.c": SLOW},
+                        **{f"s{number}": {**GOOD, "notes": str(number)} for number in range(4)})
+        self.batch()
+        speed = {row["student"]: float(row["speed"]) for row in self.table()}
+        self.assertEqual(speed, {"a": 0, "b": 0, "c": 0, "slow": 0, "s0": 5, "s1": 5, "s2": 5, "s3": 5})
+        for student in ("s0", "s3", "slow"):
+            pairs = self.pairs_of(student)
+            self.assertGreaterEqual(len(pairs), 7)
+            self.assertTrue(any("shared_by" in pair for pair in pairs))
+            self.assertLessEqual(abs(2 * sum(pair["first"] == "reference" for pair in pairs) - len(pairs)), 1)
+
+    def test_a_worker_that_is_killed_during_the_timings_takes_no_other_along(self):
+        self.set_rubric("budget: 1", "min_pairs: 12")
+        self.make_class(**{f"s{number}": {"main.c": SLOW, "notes": str(number)} for number in range(4)})
+        with self.launch("batch", "lab", "class", "-o", "out") as process:
+            while sum(len(json.loads(file.read_text())["checks"]) for file in self.folder.glob("out/.perfgrade/evidence/*.json")) < 4 * 2:
+                time.sleep(0.02)
+            time.sleep(0.3)
+            os.kill(int(sh("pgrep", "--newest", "--parent", process.pid)), signal.SIGKILL)
+            process.communicate()
+        self.assertEqual(sorted(self.grades().values()), [(3, "graded")] * 3 + [(3, "provisional")])
+        self.assertIn("measured 1 ", self.batch().stdout)
 
     def test_it_overwrites_nothing_of_the_users(self):
         self.make_class(ada=GOOD)

@@ -65,11 +65,24 @@ if(PERFGRADE_SANITIZE OR PERFGRADE_FUZZ)
 endif()
 
 add_executable(perfgrade grader/cli/main.c)
-add_executable(perfgrade-worker grader/worker/main.c)
 target_link_libraries(perfgrade grader)
-target_link_libraries(perfgrade-worker grader)
-add_dependencies(perfgrade perfgrade-worker perfgrade-sandbox)
-set_target_properties(perfgrade-worker perfgrade-sandbox PROPERTIES
+
+set(HELPER_TARGETS perfgrade-sandbox)
+macro(add_worker name function)
+  add_executable(perfgrade-${name} grader/worker/main.c)
+  target_compile_definitions(perfgrade-${name} PRIVATE TASK=${function})
+  target_link_libraries(perfgrade-${name} grader)
+  list(APPEND HELPER_TARGETS perfgrade-${name})
+endmacro()
+add_worker(probe boundary_probe_task)
+add_worker(unpack archive_unpack_task)
+add_worker(git repository_task)
+add_worker(dwarf dwarf_units_task)
+add_worker(profile profile_task)
+add_worker(writeup sections_task)
+add_worker(noise noise_task)
+add_dependencies(perfgrade ${HELPER_TARGETS})
+set_target_properties(${HELPER_TARGETS} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HELPERS})
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/perfgrade)
@@ -88,7 +101,7 @@ foreach(part ${BUNDLED_SOURCE})
 endforeach()
 
 install(TARGETS perfgrade DESTINATION bin COMPONENT program)
-install(TARGETS perfgrade-worker perfgrade-sandbox DESTINATION ${HELPERS} COMPONENT program)
+install(TARGETS ${HELPER_TARGETS} DESTINATION ${HELPERS} COMPONENT program)
 
 # The source in a bundle has only what the program needs.
 if(EXISTS ${PROJECT_SOURCE_DIR}/packaging)

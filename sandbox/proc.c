@@ -11,15 +11,20 @@
 /* Positions in /proc/PID/stat, as proc(5) counts them. */
 enum { FIELD_STATE = 3, FIELD_THREADS = 20, FIELD_RESIDENT_PAGES = 24 };
 
+static bool read_again(int fd, char *text, size_t size)
+{
+    ssize_t length = fd < 0 ? 0 : pread(fd, text, size - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
 static bool read_text(int parent, const char *path, char *text, size_t size)
 {
     int fd = openat(parent, path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t length = read(fd, text, size - 1);
-    close(fd);
-    text[length > 0 ? length : 0] = '\0';
-    return length > 0;
+    bool is_read = read_again(fd, text, size);
+    if (fd >= 0)
+        close(fd);
+    return is_read;
 }
 
 static DIR *open_listing(pid_t pid, const char *name)
@@ -48,29 +53,37 @@ static const char *stat_field(const char *text, int field)
     return at ? at + 1 : "0";
 }
 
-/* Asks threads rather than the process, whose entry shows no memory once its main thread ends. */
-static void count_process(pid_t pid, Census *census)
+/* Each live thread tells the same of its process. */
+static void count_thread(const char *stat, Census *process)
 {
-    DIR *threads = open_listing(pid, "task");
+    process->runnable += *stat_field(stat, FIELD_STATE) == 'R';
+    if (process->resident_bytes == 0) {
+        process->tasks = (unsigned)strtoul(stat_field(stat, FIELD_THREADS), NULL, 10);
+        process->resident_bytes =
+            strtoull(stat_field(stat, FIELD_RESIDENT_PAGES), NULL, 10) * (uint64_t)getpagesize();
+    }
+}
+
+/* Asks threads rather than the process, whose entry shows no memory once its main thread ends. */
+static Census count_threads(pid_t pid, int main_threads_stat)
+{
+    Census process = {0};
+    char text[1024];
+    if (read_again(main_threads_stat, text, sizeof text))
+        count_thread(text, &process);
+    DIR *threads = process.tasks == 1 ? NULL : open_listing(pid, "task");
     if (!threads)
-        return;
-    uint64_t pages = 0;
-    unsigned tasks = 0;
-    for (const char *thread; !(pages && census->runnable > 1) && next_number(threads, &thread);) {
+        return process;
+    process = (Census){0};
+    for (const char *thread;
+         !(process.resident_bytes && process.runnable > 1) && next_number(threads, &thread);) {
         char path[64];
-        char text[1024];
         snprintf(path, sizeof path, "%.32s/stat", thread);
-        if (!read_text(dirfd(threads), path, text, sizeof text))
-            continue;
-        census->runnable += *stat_field(text, FIELD_STATE) == 'R';
-        if (!pages) {
-            tasks = (unsigned)strtoul(stat_field(text, FIELD_THREADS), NULL, 10);
-            pages = strtoull(stat_field(text, FIELD_RESIDENT_PAGES), NULL, 10);
-        }
+        if (read_text(dirfd(threads), path, text, sizeof text))
+            count_thread(text, &process);
     }
     closedir(threads);
-    census->tasks += tasks;
-    census->resident_bytes += pages * (uint64_t)getpagesize();
+    return process;
 }
 
 static void count_unlinked_files(pid_t pid, Census *census)
@@ -86,9 +99,12 @@ static void count_unlinked_files(pid_t pid, Census *census)
     closedir(files);
 }
 
-static void count_member(pid_t pid, unsigned scope, Census *census)
+static void count_member(pid_t pid, int stat, unsigned scope, Census *census)
 {
-    count_process(pid, census);
+    Census process = count_threads(pid, stat);
+    census->runnable += process.runnable;
+    census->tasks += process.tasks;
+    census->resident_bytes += process.resident_bytes;
     clockid_t clock;
     if (clock_getcpuclockid(pid, &clock) == 0)
         census->cpu_seconds += proc_clock_seconds(clock);
@@ -96,17 +112,24 @@ static void count_member(pid_t pid, unsigned scope, Census *census)
         count_unlinked_files(pid, census);
 }
 
-Census proc_census(pid_t leader, unsigned scope)
+int proc_open_stat(pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/stat", pid, pid);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+Census proc_census(pid_t leader, int leaders_stat, unsigned scope)
 {
     Census census = {0};
-    count_member(leader, scope, &census);
+    count_member(leader, leaders_stat, scope, &census);
     DIR *everyone = scope & CENSUS_GROUP ? opendir("/proc") : NULL;
     if (!everyone)
         return census;
     for (const char *name; next_number(everyone, &name);) {
         pid_t pid = (pid_t)strtol(name, NULL, 10);
         if (pid != leader && getpgid(pid) == leader)
-            count_member(pid, scope, &census);
+            count_member(pid, -1, scope, &census);
     }
     closedir(everyone);
     return census;

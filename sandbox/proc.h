@@ -21,7 +21,10 @@ typedef struct {
 
 typedef enum { CENSUS_LEADER = 0, CENSUS_GROUP = 1, CENSUS_FILES = 2 } CensusScope;
 
-Census proc_census(pid_t leader, unsigned scope);
+/* A descriptor that makes each census of a process with one thread a single read, or -1. */
+int proc_open_stat(pid_t pid);
+
+Census proc_census(pid_t leader, int leaders_stat, unsigned scope);
 
 /* The main thread's totals; zeros if the kernel keeps none. Works until the process is reaped. */
 Schedule proc_schedule(pid_t pid);

@@ -20,6 +20,7 @@
 
 static const double shortest_tick = 0.002;
 static const double longest_tick = 0.010;
+static const double build_slack = 8; /* times those, since a build is not timed */
 static const double disk_interval = 0.040;
 static const double pause_tolerance = 0.005; /* of CPU time that arrives after SIGSTOP */
 
@@ -30,6 +31,7 @@ typedef struct {
     volatile Handover *handover;
     int signals;
     pid_t child;
+    int child_stat;
     double turn_ends; /* in own seconds */
     double disk_due;  /* in wall seconds */
 } Supervisor;
@@ -66,6 +68,7 @@ static bool start_child(Supervisor *self)
         openmp_name_file(self->settings, self->child ? self->child : getpid());
     if (self->child == 0)
         confine_and_execute(self->settings, &self->report.layers, supervisor, self->handover);
+    self->child_stat = proc_open_stat(self->child);
     return self->child > 0 || fail(self, "start a process", errno);
 }
 
@@ -84,7 +87,9 @@ static bool child_has_ended(const Supervisor *self)
 
 static Event wait_for_event(const Supervisor *self)
 {
-    double tick = smaller(larger(self->report.wall_seconds / 8, shortest_tick), longest_tick);
+    double slack = self->settings->policy == POLICY_BUILD ? build_slack : 1;
+    double tick =
+        slack * smaller(larger(self->report.wall_seconds / 8, shortest_tick), longest_tick);
     tick = smaller(tick, larger(self->turn_ends - self->report.own_seconds, shortest_tick));
     struct pollfd watched[] = {{self->signals, POLLIN, 0}, {self->settings->control, POLLIN, 0}};
     ppoll(watched, 2, &(struct timespec){.tv_nsec = (long)(tick * 1e9)}, NULL);
@@ -98,7 +103,8 @@ static Event wait_for_event(const Supervisor *self)
 
 static Census take_census(const Supervisor *self, unsigned scope)
 {
-    return proc_census(self->child, scope | (self->settings->processes ? CENSUS_GROUP : 0));
+    return proc_census(self->child, self->child_stat,
+                       scope | (self->settings->processes ? CENSUS_GROUP : 0));
 }
 
 static bool clock_is_running(Supervisor *self)

@@ -73,10 +73,10 @@ static void examine_sandbox(Jail *jail, json_t *findings)
                          open);
 }
 
-static json_t *examine_noise(const Jail *jail, json_t *findings)
+static json_t *examine_noise(json_t *findings)
 {
     g_autoptr(GError) failure = NULL;
-    json_t *noise = noise_measure(jail, &failure);
+    json_t *noise = noise_measure(&failure);
     double pair_error = json_get_number(noise, "pair_error");
     g_autofree char *message =
         g_strdup_printf("A program timed against itself: %.3fx; nine pairs in ten within %.1f%%",
@@ -98,7 +98,6 @@ json_t *doctor_examine(GError **error)
     json_t *findings = json_array();
     examine_tools(jail, findings);
     examine_sandbox(jail, findings);
-    return json_pack("{so so* so so}", "host", host_describe(), "noise",
-                     examine_noise(jail, findings), "sandbox", boundary_describe(jail), "findings",
-                     findings);
+    return json_pack("{so so* so so}", "host", host_describe(), "noise", examine_noise(findings),
+                     "sandbox", boundary_describe(jail), "findings", findings);
 }

@@ -62,15 +62,6 @@ static gboolean make_folders(Jail *jail, GError **error)
     return TRUE;
 }
 
-static gboolean find_helpers(Jail *jail, GError **error)
-{
-    g_autofree char *worker = host_installed_path("libexec/perfgrade/perfgrade-worker");
-    jail->launcher = host_installed_path("libexec/perfgrade/perfgrade-sandbox");
-    jail->worker = g_build_filename(jail->tools, "perfgrade-worker", NULL);
-    return files_share(worker, jail->worker, error) ||
-           fault_hint(error, "Install perfgrade again: bin/ and libexec/ belong side by side.");
-}
-
 Jail *jail_new(GError **error)
 {
     g_autoptr(Jail) jail = g_new0(Jail, 1);
@@ -79,9 +70,8 @@ Jail *jail_new(GError **error)
     jail->secrets = g_ptr_array_new_with_free_func(g_free);
     jail->readable = view_system_folders();
     jail->search_path = view_search_path();
-    gboolean ready =
-        make_folders(jail, error) && start_janitor(jail, error) && find_helpers(jail, error);
-    return ready ? g_steal_pointer(&jail) : NULL;
+    jail->launcher = host_installed_path("libexec/perfgrade/perfgrade-sandbox");
+    return make_folders(jail, error) && start_janitor(jail, error) ? g_steal_pointer(&jail) : NULL;
 }
 
 void jail_free(Jail *jail)
@@ -100,7 +90,6 @@ void jail_free(Jail *jail)
     g_free(jail->root);
     g_free(jail->tools);
     g_free(jail->launcher);
-    g_free(jail->worker);
     g_free(jail->search_path);
     g_free(jail);
 }

@@ -16,7 +16,6 @@ typedef struct {
     char *root;
     char *tools;
     char *launcher;
-    char *worker;
     char *search_path;   /* PATH for confined code */
     GPtrArray *readable; /* the system's folders, less the secrets */
     GPtrArray *secrets;

@@ -2,6 +2,7 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
+#include "grader/base/host.h"
 
 #include <sys/stat.h>
 
@@ -17,6 +18,23 @@ static const Limits limits = {
 char *worker_file(size_t index)
 {
     return g_strdup_printf("../%zu", index);
+}
+
+char *worker_program(const char *task)
+{
+    g_autofree char *relative = g_strconcat("libexec/perfgrade/perfgrade-", task, NULL);
+    return host_installed_path(relative);
+}
+
+/* The installed one may be out of the cell's reach. */
+static char *bring_program(const Cell *cell, const char *task, GError **error)
+{
+    g_autofree char *installed = worker_program(task);
+    g_autofree char *program = g_strconcat(cell->path, "/perfgrade-", task, NULL);
+    if (files_share(installed, program, error))
+        return g_steal_pointer(&program);
+    fault_hint(error, "Install perfgrade again: bin/ and libexec/ belong side by side.");
+    return NULL;
 }
 
 static gboolean furnish(const Cell *cell, const WorkerCall *call, const char *folder,
@@ -62,12 +80,13 @@ json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error)
 {
     g_autoptr(Cell) cell = cell_new(jail, error);
     g_autofree char *folder = cell ? g_build_filename(cell->path, "work", NULL) : NULL;
-    if (!cell || !furnish(cell, call, folder, error))
+    g_autofree char *program = cell ? bring_program(cell, call->task, error) : NULL;
+    if (!program || !furnish(cell, call, folder, error))
         return NULL;
     JobSpec spec = {
         .policy = WORKER_POLICY,
         .cell = cell,
-        .command = (const char *const[]){jail->worker, call->task, "../request", NULL},
+        .command = (const char *const[]){program, "../request", NULL},
         .writable = folder,
         .directory = folder,
         .input = call->input,

@@ -8,7 +8,7 @@
 typedef json_t *WorkerTask(const json_t *request, GError **error);
 
 typedef struct {
-    const char *task;    /* a name from the table in worker/main.c */
+    const char *task;    /* a name that CMakeLists.txt gives to add_worker */
     const char *subject; /* what is being read, for messages */
     const json_t *request;
     const char *input;    /* becomes the worker's standard input; may be NULL */
@@ -19,6 +19,9 @@ typedef struct {
 
 /* A crash or a breached limit is the student's fault. The reply is not to be trusted either. */
 json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error);
+
+/* Where a task's program is installed. The caller frees it. */
+char *worker_program(const char *task);
 
 /* In the worker: the path of the call's file number `index`. The caller frees it. */
 char *worker_file(size_t index);

@@ -83,6 +83,8 @@ char *key_of_build(Project *project, const BuildSpec *spec)
     json_t *key =
         json_pack("[sssso]", PERFGRADE_VERSION, digest_of(project),
                   digest_of(project->lab->starter), spec->name, describe_build(project->lab, spec));
+    if (project->only_names)
+        json_array_append_new(key, json_string("only names"));
     g_autofree char *settings = json_dumps(key, 0);
     if (project->tunes_for_cpu || project->lab->starter->tunes_for_cpu ||
         strstr(settings, "native"))

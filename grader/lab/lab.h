@@ -15,6 +15,7 @@ typedef struct {
     GHashTable *builds;
     char *digest; /* of what its builds depend on; made on demand, as is the next */
     gboolean tunes_for_cpu;
+    gboolean only_names; /* the starter under a student's settings: read for names, never run */
 } Project;
 
 struct Lab {

@@ -80,9 +80,10 @@ static Project *known_to_build(const Lab *lab, const BuildSpec *spec)
 static Build *make_or_load(Project *project, const BuildSpec *spec)
 {
     Lab *lab = project->lab;
-    g_autofree char *key = lab->store && (project->role || lab->stores_submissions)
-                               ? key_of_build(project, spec)
-                               : NULL;
+    g_autofree char *key =
+        lab->store && (project->role || project->only_names || lab->stores_submissions)
+            ? key_of_build(project, spec)
+            : NULL;
     Build *build = key ? store_load_build(lab, spec, key) : NULL;
     overlay_note_differences(spec, project->tree, lab->starter->tree, project->notes);
     if (build)
@@ -90,7 +91,7 @@ static Build *make_or_load(Project *project, const BuildSpec *spec)
     progress_show("Building the %s (%s)", project->role ? project->role : "submission", spec->name);
     build = build_tree(&lab->workshop, spec, project->tree, BUILD_AS_IS);
     if (key)
-        store_add_build(lab, build, key);
+        store_add_build(project, build, key);
     return build;
 }
 
@@ -124,6 +125,7 @@ const Build *project_build_starter(Project *project, const BuildSpec *spec, GErr
     if (variant)
         return project_build(variant, spec, error);
     g_autoptr(Project) made = project_new(lab, jail_private_path(lab->jail, "tree"), NULL);
+    made->only_names = TRUE;
     if (!files_copy_tree(lab->starter->tree, made->tree, FILES_COPY, error) ||
         !overlay_files(project->tree, made->tree, settings, error))
         return NULL;

@@ -101,7 +101,7 @@ static gboolean can_move(const Build *build)
     return binary && !symbols_loads(binary, pattern);
 }
 
-static json_t *gather(const Build *build, const char *folder)
+static json_t *gather(const Build *build, gboolean will_run, const char *folder)
 {
     const char *artifact = files_relative_to(build->folder, build->artifact);
     g_autoptr(GPtrArray) files = lookup_matches(
@@ -109,7 +109,7 @@ static json_t *gather(const Build *build, const char *folder)
     g_autoptr(GPtrArray) versioned =
         lookup_matches(build->folder, (const char *const[]){"**.so.*", NULL});
     g_ptr_array_add(files, g_strdup(artifact));
-    if (versioned->len > 0 || !can_move(build) ||
+    if ((will_run && (versioned->len > 0 || !can_move(build))) ||
         !overlay_files(build->folder, folder, files, NULL))
         return NULL;
     json_t *record = json_pack("{so so so}", "folder", json_text(build->folder), "project",
@@ -120,13 +120,14 @@ static json_t *gather(const Build *build, const char *folder)
     return record;
 }
 
-void store_add_build(const Lab *lab, const Build *build, const char *key)
+void store_add_build(const Project *project, const Build *build, const char *key)
 {
+    const Lab *lab = project->lab;
     g_autofree char *folder = jail_private_path(lab->jail, "entry");
     g_autofree char *record_path = g_build_filename(folder, "build.json", NULL);
     g_autoptr(json_t) record = NULL;
     if (!build->failure)
-        record = gather(build, folder);
+        record = gather(build, !project->only_names, folder);
     else if (fault_kind(build->failure) == FAULT_STUDENT && lab->stores_submissions)
         record = fault_to_json(build->failure);
     if (record && json_save(record_path, record, SAVE_QUICKLY, NULL))

@@ -17,7 +17,7 @@ void store_forget(const Lab *lab, const char *kind, gint64 seconds);
 Build *store_load_build(Lab *lab, const BuildSpec *spec, const char *key);
 
 /* A build that could not run from another folder is left out, as is a fault of the host's. */
-void store_add_build(const Lab *lab, const Build *build, const char *key);
+void store_add_build(const Project *project, const Build *build, const char *key);
 
 /* Outputs are the files 0, 1 and so on of a folder. */
 GPtrArray *store_read_outputs(const char *folder, size_t count, GError **error);

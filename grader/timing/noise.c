@@ -21,10 +21,11 @@ json_t *noise_task(const json_t *request G_GNUC_UNUSED, GError **error G_GNUC_UN
     return json_pack("{sI}", "sum", (json_int_t)sum);
 }
 
-json_t *noise_measure(const Jail *jail, GError **error)
+json_t *noise_measure(GError **error)
 {
-    g_autofree char *worker = g_shell_quote(jail->worker);
-    g_autofree char *command = g_strconcat(worker, " noise /dev/null", NULL);
+    g_autofree char *program = worker_program("noise");
+    g_autofree char *worker = g_shell_quote(program);
+    g_autofree char *command = g_strconcat(worker, " /dev/null", NULL);
     CompareRequest request = {{command, command}, .budget = budget_seconds, .cores = 1};
     g_autoptr(json_t) data = compare_commands(&request, error);
     if (!data)

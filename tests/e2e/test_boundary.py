@@ -94,7 +94,7 @@ class Boundary(Case):
     def test_a_crash_of_the_worker_is_a_message_about_the_file(self):
         self.make()
         helpers = installed("crashing worker") / "libexec/perfgrade"
-        write_files(helpers, {"perfgrade-worker": '#!/bin/sh\n[ "$1" = writeup ] && kill -SEGV $$\necho \'{"exposed": [false, false, false, false, false, false]}\'\n'})
+        write_files(helpers, {"perfgrade-writeup": "#!/bin/sh\nkill -SEGV $$\n"})
         self.assertMatches(self.json("grade", "lab", "class/work", switches="crashing worker"), {
             "status": "graded", "score": 1, "checks": {"writeup": {"message": "WRITEUP.md could not be read.*SIGSEGV"}}})
 

@@ -20,11 +20,8 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     g_autofree char *opponent = opponent_describe(&match->against);
     verdict_set(verdict, verdict->share, "Peak memory is %sx smaller than that of %s%s",
                 summary.amount, opponent, summary.certainty);
-    if (verdict->share < 1)
-        verdict_hint(
-            verdict,
-            "%gx earns full marks. Look for copies of the data, and for wider types than it needs.",
-            curve_top(&match->rule.curve));
+    ratio_hint(&match->rule, "x", "Look for copies of the data, and for wider types than it needs.",
+               verdict);
 }
 
 const CheckKind memory_check = {

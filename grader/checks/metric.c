@@ -82,9 +82,7 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     json_object_set_new(verdict->data, "figure", json_real(figure));
     verdict_set(verdict, verdict->share, "The harness reports %.4g, which is %sx as good as %s%s",
                 figure, summary.amount, opponent, summary.certainty);
-    if (verdict->share < 1)
-        verdict_hint(verdict, "%gx earns full marks. Profile again, and work on the hottest loop.",
-                     curve_top(&settings->match.rule.curve));
+    ratio_hint(&settings->match.rule, "x", "Profile again, and work on the hottest loop.", verdict);
 }
 
 const CheckKind metric_check = {

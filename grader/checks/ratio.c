@@ -90,3 +90,9 @@ RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const ch
     g_snprintf(summary.certainty, sizeof summary.certainty, " (%s)", certainty);
     return summary;
 }
+
+void ratio_hint(const RatioRule *rule, const char *unit, const char *advice, Verdict *verdict)
+{
+    if (verdict->share < 1)
+        verdict_hint(verdict, "%g%s earns full marks. %s", curve_top(&rule->curve), unit, advice);
+}

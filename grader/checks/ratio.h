@@ -87,3 +87,6 @@ typedef struct {
 /* Sets the verdict's share and its data, where the ratio goes under `key`. */
 RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key,
                          Verdict *verdict);
+
+/* Below full marks, says what earns them and how. `unit` follows the number. */
+void ratio_hint(const RatioRule *rule, const char *unit, const char *advice, Verdict *verdict);

@@ -91,11 +91,10 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     verdict_set(verdict, verdict->share, "%s scaling has %s %s%s%s",
                 settings->weak ? "Weak" : "Strong", key, summary.amount, summary.certainty,
                 table->str);
-    if (verdict->share < 1)
-        verdict_hint(verdict,
-                     "%g earns full marks. Look for serial parts, uneven shares of the work, and "
-                     "data that threads fight over.",
-                     curve_top(&settings->rule.curve));
+    ratio_hint(
+        &settings->rule, "",
+        "Look for serial parts, uneven shares of the work, and data that threads fight over.",
+        verdict);
 }
 
 static const GArray *core_counts(const void *settings)

@@ -19,10 +19,8 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     verdict_set(verdict, verdict->share, "%sx %s %s, %s%s", summary.amount,
                 summary.value >= 1.05 ? "faster than" : "the speed of", opponent, where,
                 summary.certainty);
-    if (verdict->share < 1)
-        verdict_hint(
-            verdict, "%gx earns full marks%s. Profile again, and work on the hottest function.",
-            curve_top(&settings->rule.curve), settings->workload[1] ? " on each workload" : "");
+    ratio_hint(&settings->rule, settings->workload[1] ? "x on each workload" : "x",
+               "Profile again, and work on the hottest function.", verdict);
 }
 
 const CheckKind speed_check = {

@@ -87,6 +87,8 @@ json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error)
         .policy = WORKER_POLICY,
         .cell = cell,
         .command = (const char *const[]){program, "../request", NULL},
+        /* A large profile's heap costs a sixth of its time in page faults otherwise. */
+        .environment = (const char *const[]){"GLIBC_TUNABLES=glibc.malloc.hugetlb=1", NULL},
         .writable = folder,
         .directory = folder,
         .input = call->input,

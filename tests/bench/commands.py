@@ -6,9 +6,9 @@ import re
 import shutil
 import subprocess
 
+import rust_class
 from common import PERFGRADE, PRIVATE, SOURCE, header, peak_megabytes, row, timed
 from harness import write_files
-from rust_class import LAB, make_crate
 from small_lab import GOOD, RUBRIC, make_lab, program
 
 
@@ -60,8 +60,8 @@ def measure_all(scale):
 
 def own_time():
     """CPU time of perfgrade's own processes, the kernel's part included, by sampling."""
-    crate = make_crate("fast", 0, PRIVATE / "crates")
-    timed(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-c", "250000", "-o", PRIVATE / "perf.data", PERFGRADE, "grade", LAB, crate])
+    crate = rust_class.make_crate("fast", 0, PRIVATE / "crates")
+    timed(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-c", "250000", "-o", PRIVATE / "perf.data", PERFGRADE, "grade", rust_class.make_lab(), crate])
     report = timed(["perf", "report", "-i", PRIVATE / "perf.data", "--stdio", "--sort", "comm", "-F", "period,comm"])[1]
     parts = {name: int(period) / 1e6 for period, name in re.findall(r"^ *(\d+) +(perfgrade\S*)", report, re.M)}
     print(f"\nGrading the example crate: {sum(parts.values()):.0f} ms in perfgrade itself", {name: round(part) for name, part in parts.items()})

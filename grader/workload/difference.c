@@ -93,25 +93,25 @@ static Difference *compare_in_order(const Comparison *rules, GBytes *actual, GBy
     }
 }
 
-static int by_content(gconstpointer a, gconstpointer b)
+static int by_content(gconstpointer a, gconstpointer b, gpointer rules)
 {
-    return lines_order(*(const Span *)a, *(const Span *)b);
+    return lines_order(rules, *(const Span *)a, *(const Span *)b);
 }
 
-static GArray *sorted_lines(const Comparison *rules, GBytes *output, size_t most)
+static GArray *kept_lines(const Comparison *rules, GBytes *output, size_t most)
 {
     GArray *lines = g_array_new(TRUE, FALSE, sizeof(Span)); /* ends with a NULL span */
     LineReader reader = lines_of(output);
     for (Span line; lines->len < most && next_kept(rules, &reader, &line);)
         g_array_append_val(lines, line);
-    g_array_sort(lines, by_content);
     return lines;
 }
 
-static Difference *compare_unordered(const Comparison *rules, GBytes *actual, GBytes *expected)
+static Difference *compare_sorted(const Comparison *rules, const Comparison *ties, GArray *got,
+                                  GArray *wanted)
 {
-    g_autoptr(GArray) wanted = sorted_lines(rules, expected, G_MAXUINT);
-    g_autoptr(GArray) got = sorted_lines(rules, actual, (size_t)wanted->len + 1);
+    g_array_sort_with_data(got, by_content, (gpointer)ties);
+    g_array_sort_with_data(wanted, by_content, (gpointer)ties);
     for (guint i = 0; i < MAX(got->len, wanted->len); i++) {
         Span got_line = g_array_index(got, Span, i);
         Span wanted_line = g_array_index(wanted, Span, i);
@@ -122,6 +122,17 @@ static Difference *compare_unordered(const Comparison *rules, GBytes *actual, GB
                               g_strdup_printf("line %u, after sorting both\n%s", i + 1, quote));
     }
     return NULL;
+}
+
+/* Rounding can part numbers that tie in the expected output, and so reorder their lines. Letting
+ * close numbers tie mends that, but is unsteady where they differ by about the tolerance. Either
+ * order that lines the outputs up proves them the same. */
+static Difference *compare_unordered(const Comparison *rules, GBytes *actual, GBytes *expected)
+{
+    g_autoptr(GArray) wanted = kept_lines(rules, expected, G_MAXUINT);
+    g_autoptr(GArray) got = kept_lines(rules, actual, (size_t)wanted->len + 1);
+    g_autoptr(Difference) by_value = compare_sorted(rules, &(Comparison){0}, got, wanted);
+    return by_value ? compare_sorted(rules, rules, got, wanted) : NULL;
 }
 
 Difference *difference_in_lines(const Comparison *rules, GBytes *actual, GBytes *expected)

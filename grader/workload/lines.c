@@ -66,6 +66,14 @@ static gboolean is_close(const Comparison *rules, double actual, double expected
            fabs(actual - expected) <= fmax(rules->tolerance * scale, rules->absolute_tolerance);
 }
 
+/* Whether both could pass for the same expected number. */
+static gboolean could_be_one(const Comparison *rules, double a, double b)
+{
+    double middle = a / 2 + b / 2;
+    return (is_close(rules, a, middle) && is_close(rules, b, middle)) ||
+           (is_close(rules, a, 0) && is_close(rules, b, 0));
+}
+
 typedef struct {
     enum { TOKEN_END, TOKEN_NUMBER, TOKEN_CHARACTER } type;
     double value;
@@ -107,16 +115,20 @@ gboolean lines_match(const Comparison *rules, Span actual, Span expected)
     return FALSE;
 }
 
-int lines_order(Span a, Span b)
+int lines_order(const Comparison *rules, Span a, Span b)
 {
+    int among_ties = 0;
     for (Span left = a, right = b;;) {
         Token first = take_token(&left);
         Token second = take_token(&right);
+        int order = (first.value > second.value) - (first.value < second.value);
         if (first.type != second.type)
             return first.type < second.type ? -1 : 1;
         if (first.type == TOKEN_END)
-            return byte_order(a, b);
-        if (first.value != second.value)
-            return first.value < second.value ? -1 : 1;
+            return among_ties ? among_ties : byte_order(a, b);
+        if (order &&
+            !(first.type == TOKEN_NUMBER && could_be_one(rules, first.value, second.value)))
+            return order;
+        among_ties = among_ties ? among_ties : order;
     }
 }

@@ -7,8 +7,9 @@
 /* With a tolerance, numbers are compared by value and runs of blanks as one. */
 gboolean lines_match(const Comparison *rules, Span actual, Span expected);
 
-/* An order in which lines that match lie side by side: numbers sort by value. */
-int lines_order(Span a, Span b);
+/* An order in which numbers sort by value. Those within the tolerance of each other tie, and the
+ * rest of the line decides. */
+int lines_order(const Comparison *rules, Span a, Span b);
 
 /* If `text` starts with a decimal number, moves past it. */
 gboolean lines_take_number(Span *text, double *number);

@@ -31,7 +31,6 @@ static GStrv environment_of(const Assignment *assignment)
 {
     static const char *const defaults[] = {"OMP_NUM_THREADS={cores}", "RAYON_NUM_THREADS={cores}",
                                            "KMP_DUPLICATE_LIB_OK=TRUE", /* see sandbox/openmp.h */
-
                                            NULL};
     g_auto(GStrv) settings = words_join(defaults, assignment->workload->env);
     return placeholders_fill((Words)settings, assignment->workload, assignment->seed, NULL);

@@ -80,7 +80,28 @@ TEST(any_shuffle_matches_unordered_and_any_change_does_not)
     }
 }
 
-RUN_TESTS(UNIT(only_line_ends_are_forgiven_by_default), UNIT(numbers_are_compared_inside_text),
-          UNIT(what_is_no_number_never_matches_one), UNIT(lines_are_kept_and_ignored_in_any_bytes),
+TEST(rounding_may_reorder_lines_that_tie)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    Comparison rules = {.unordered = TRUE, .tolerance = 1e-6};
+    assert_true(same(rules, "1.0000001 a\n1 b", "1 a\n1 b"));
+    assert_true(same(rules, "1.0000019 a\n1 b", "1 b\n1.0000021 a"));
+    assert_false(same(rules, "1 a\n2 b", "2 a\n1 b"));
+    for (int round = 0; round < 300; round++) {
+        g_autoptr(GString) expected = g_string_new("");
+        g_autoptr(GString) rounded = g_string_new("");
+        for (int count = g_rand_int_range(random, 2, 30); count > 0; count--) {
+            int value = g_rand_int_range(random, -2, 3);
+            g_string_append_printf(expected, "%d at %d\n", value, count);
+            g_string_append_printf(rounded, "%.9f at %d\n",
+                                   value + g_rand_double_range(random, -9e-7, 9e-7), count);
+        }
+        assert_true(same(rules, rounded->str, expected->str));
+    }
+}
+
+RUN_TESTS(UNIT(rounding_may_reorder_lines_that_tie), UNIT(only_line_ends_are_forgiven_by_default),
+          UNIT(numbers_are_compared_inside_text), UNIT(what_is_no_number_never_matches_one),
+          UNIT(lines_are_kept_and_ignored_in_any_bytes),
           UNIT(the_quote_shows_where_a_long_line_differs),
           UNIT(any_shuffle_matches_unordered_and_any_change_does_not))

@@ -8,6 +8,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+double host_seconds(void)
+{
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}
+
 static char *read_setting(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);

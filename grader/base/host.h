@@ -5,6 +5,9 @@
 #include <jansson.h>
 #include <sched.h>
 
+/* By a clock that never jumps. */
+double host_seconds(void);
+
 /* How many cores a run can have at once, within this process's affinity and CPU quota. */
 unsigned host_cores(void);
 

@@ -73,6 +73,11 @@ void json_append_pretty(GString *out, const json_t *value)
     g_string_append_c(out, '\n');
 }
 
+json_t *json_from_bytes(GBytes *text)
+{
+    return text ? json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text), 0, NULL) : NULL;
+}
+
 gboolean json_save(const char *path, const json_t *value, SaveMode mode, GError **error)
 {
     g_autoptr(GString) text = g_string_new("");

@@ -27,6 +27,9 @@ gboolean json_is(const json_t *object, const char *key, const char *text);
 /* Appends `value` and a newline, indented for people. */
 void json_append_pretty(GString *out, const json_t *value);
 
+/* NULL if `text` is NULL, or is not JSON. The caller owns the value. */
+json_t *json_from_bytes(GBytes *text);
+
 /* As files_save. */
 gboolean json_save(const char *path, const json_t *value, SaveMode mode, GError **error);
 

@@ -121,6 +121,13 @@ char *text_capture(GBytes *text, const char *pattern)
     return match ? g_match_info_fetch(match, 1) : NULL;
 }
 
+gboolean text_has_match(GBytes *text, const char *pattern)
+{
+    LineReader all = text_lines(text);
+    g_autoptr(GMatchInfo) match = first_match(all.at, all.end, pattern);
+    return match != NULL;
+}
+
 LineReader text_lines(GBytes *text)
 {
     gsize size = g_bytes_get_size(text);

@@ -20,6 +20,7 @@ char *text_size(guint64 bytes);
 
 /* The first group of the first match of `pattern`, in which ^ and $ match at lines; or NULL. */
 char *text_capture(GBytes *text, const char *pattern);
+gboolean text_has_match(GBytes *text, const char *pattern);
 
 /* Bytes that belong to someone else, and need not end with NUL. */
 typedef struct {

@@ -25,8 +25,7 @@ static json_t *load(const char *folder, const char *place, const json_t *entry)
     g_autofree char *path =
         g_strdup_printf("%s/%s/%s.json", folder, place, json_get_text(entry, "id"));
     g_autoptr(GBytes) bytes = files_map(path, NULL);
-    return bytes ? json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL)
-                 : NULL;
+    return json_from_bytes(bytes);
 }
 
 static gboolean save(const char *folder, const char *place, const json_t *entry, Renderer *render,

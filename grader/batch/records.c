@@ -24,8 +24,7 @@ static json_t *read_record(const Records *records, const json_t *task)
 {
     g_autofree char *path = path_of(records, task);
     g_autoptr(GBytes) bytes = files_map(path, NULL);
-    g_autoptr(json_t) record =
-        bytes ? json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL) : NULL;
+    g_autoptr(json_t) record = json_from_bytes(bytes);
     if (json_get_number(record, "format") == 1 &&
         json_is_object(json_object_get(record, "checks")) &&
         json_is_array(json_object_get(record, "notes")))

@@ -50,8 +50,7 @@ static gboolean sets_workspace_wrapper(const char *project)
     for (guint i = 0; i < configs->len; i++) {
         g_auto(Descriptor) fd = files_open_beneath(project, configs->pdata[i]);
         g_autoptr(GBytes) text = fd >= 0 ? files_map_descriptor(fd, NULL) : NULL;
-        g_autofree char *found = text ? text_capture(text, "(workspace-wrapper)") : NULL;
-        if (found)
+        if (text && text_has_match(text, "workspace-wrapper"))
             return TRUE;
     }
     return FALSE;

@@ -10,9 +10,7 @@ static json_t *read_reply(const Build *build, const char *replies, const char *n
     g_auto(Descriptor) fd = files_open_beneath(build->folder, relative);
     g_autoptr(GBytes) bytes = fd >= 0 ? files_map_descriptor(fd, NULL) : NULL;
     gsize size = bytes ? g_bytes_get_size(bytes) : 0;
-    return size > 0 && size < LARGEST_REPLY
-               ? json_loadb(g_bytes_get_data(bytes, NULL), size, 0, NULL)
-               : NULL;
+    return size < LARGEST_REPLY ? json_from_bytes(bytes) : NULL;
 }
 
 static json_t *read_model(const Build *build, const char *replies)

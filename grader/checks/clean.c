@@ -40,12 +40,6 @@ static gboolean read_tool(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *
     return read_choice(node, tool_keys, target, error);
 }
 
-static gboolean has_line(GBytes *log, const char *pattern)
-{
-    g_autofree char *found = text_capture(log, pattern);
-    return found != NULL;
-}
-
 static gboolean check_instrumented(const Build *build, Tool tool, GError **error)
 {
     g_autoptr(GBytes) binary = tools[tool].trace ? files_map(build->artifact, NULL) : NULL;
@@ -68,7 +62,7 @@ static gboolean report_finding(const Run *run, const Build *build, Tool tool, GE
     g_autofree char *shown = build_shorten_paths(build, excerpt);
     fault(error, FAULT_STUDENT, "%s found a problem, on %s%s%s", tools[tool].name, where,
           *shown ? "\n" : "", shown);
-    if (has_line(run->job->err, "(Unrecognised instruction)"))
+    if (text_has_match(run->job->err, "(Unrecognised instruction)"))
         return fault_hint(
             error,
             "valgrind does not know an instruction of this program. Build without -march=native.");
@@ -79,13 +73,13 @@ static gboolean report_finding(const Run *run, const Build *build, Tool tool, GE
 static gboolean judge_report(const Run *run, const Build *build, Tool tool, GError **error)
 {
     const Job *job = run->job;
-    if (has_line(job->err, tools[tool].finding))
+    if (text_has_match(job->err, tools[tool].finding))
         return report_finding(run, build, tool, error);
     if (job->report.end != SANDBOX_EXITED)
         return run_check_end(run, error);
     if (tool == VALGRIND
-            ? has_line(job->err, "(ERROR SUMMARY: 0 )")
-            : !has_line(
+            ? text_has_match(job->err, "(ERROR SUMMARY: 0 )")
+            : !text_has_match(
                   job->err,
                   "(Sanitizer has encountered a fatal error|ASan runtime does not come first)"))
         return TRUE;

@@ -118,17 +118,14 @@ static json_t *measure(const Call *call, const Rubric *rubric, const char *work,
     json_t *evidence = grade_measure(lab, &request, error);
     note_limits(lab, evidence, notes);
     json_array_extend(json_object_get(evidence, "notes"), notes);
-    for (Words kind = (const char *const[]){"inputs", "expected", "builds", NULL};
-         lab->store && *kind; kind++)
-        store_forget(lab, *kind, FORGET_AFTER_SECONDS);
+    store_forget(lab, FORGET_AFTER_SECONDS);
     return evidence;
 }
 
 static gboolean falls_short(const json_t *result)
 {
     JSON_EACH (check, json_object_get(result, "checks")) {
-        if (!json_is(check, "status", "passed") && !json_is(check, "status", "pending") &&
-            !json_get_flag(check, "extra_credit"))
+        if (report_falls_short(check))
             return TRUE;
     }
     return FALSE;

@@ -6,6 +6,7 @@
 #include "grader/course/gradescope.h"
 
 #include "grader/base/fault.h"
+#include "grader/base/host.h"
 #include "grader/course/metadata.h"
 #include "grader/jail/boundary.h"
 #include "grader/pipeline/grade.h"
@@ -129,8 +130,7 @@ static void grade_within(Visit *visit, const char *root, double seconds)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         sigprocmask(SIG_UNBLOCK, &ended, NULL);
         /* A little sooner, so that it can still say what held it up. */
-        grade(visit, root,
-              (double)g_get_monotonic_time() / G_USEC_PER_SEC + seconds * (1 - margin_share));
+        grade(visit, root, host_seconds() + seconds * (1 - margin_share));
         _exit(0);
     }
     struct timespec patience = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};

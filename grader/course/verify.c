@@ -4,6 +4,7 @@
 #include "grader/course/findings.h"
 #include "grader/pipeline/grade.h"
 #include "grader/pipeline/score.h"
+#include "grader/report/report.h"
 #include "grader/workload/difference.h"
 #include "grader/workload/judge.h"
 #include "grader/workload/lines.h"
@@ -31,8 +32,7 @@ static void judge_solution(const json_t *result, json_t *findings)
 {
     size_t before = json_array_size(findings);
     JSON_EACH (check, json_object_get(result, "checks")) {
-        if (!json_is(check, "status", "passed") && !json_is(check, "status", "pending") &&
-            !json_get_flag(check, "extra_credit"))
+        if (report_falls_short(check))
             findings_add(findings, "solution", FINDING_SHORT, json_get_text(check, "hint"),
                          "%s earns %g of %g: %s", json_get_text(check, "id"),
                          json_get_number(check, "score"), json_get_number(check, "max_score"),

@@ -56,9 +56,7 @@ static gboolean furnish(const Cell *cell, const WorkerCall *call, const char *fo
 
 static json_t *read_reply(const Job *job, const WorkerCall *call, GError **error)
 {
-    gsize size = 0;
-    const char *bytes = g_bytes_get_data(job->out, &size);
-    g_autoptr(json_t) reply = job_succeeded(job) ? json_loadb(bytes, size, 0, NULL) : NULL;
+    g_autoptr(json_t) reply = job_succeeded(job) ? json_from_bytes(job->out) : NULL;
     if (json_is_object(reply))
         return fault_from_json(reply, error) ? NULL : g_steal_pointer(&reply);
     g_autofree char *end = job_describe_end(job);

@@ -2,6 +2,7 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
+#include "grader/base/host.h"
 #include "grader/intake/intake.h"
 
 #include <fcntl.h>
@@ -92,8 +93,7 @@ gboolean lab_use_store(Lab *lab, const char *folder, GError **error)
 
 double lab_seconds_left(const Lab *lab)
 {
-    return lab->deadline > 0 ? lab->deadline - (double)g_get_monotonic_time() / G_USEC_PER_SEC
-                             : INFINITY;
+    return lab->deadline > 0 ? lab->deadline - host_seconds() : INFINITY;
 }
 
 /* By the host's name, since the nodes of a cluster share their home folders. */

@@ -31,7 +31,7 @@ struct Lab {
     gboolean stores_submissions;   /* only ever a student's own */
     gboolean waits_for_references; /* to measure whole speedups, not lower bounds */
     GStrv handed_in; /* globs for files that checks read and builds do not; may be NULL */
-    double deadline; /* in monotonic seconds; 0 for none */
+    double deadline; /* by host_seconds; 0 for none */
     int machine_lock;
     const int *referee; /* in a batch's worker, the socket over which it asks for heats */
 

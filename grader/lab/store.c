@@ -44,7 +44,7 @@ gboolean store_add(const Lab *lab, const char *kind, const char *key, const char
     return added;
 }
 
-void store_forget(const Lab *lab, const char *kind, gint64 seconds)
+static void forget_kind(const Lab *lab, const char *kind, gint64 seconds)
 {
     g_autofree char *folder = g_build_filename(lab->store, kind, NULL);
     g_autoptr(GPtrArray) keys = files_children(folder);
@@ -56,6 +56,13 @@ void store_forget(const Lab *lab, const char *kind, gint64 seconds)
             rename(path, leaving) == 0)
             files_remove(leaving);
     }
+}
+
+void store_forget(const Lab *lab, gint64 seconds)
+{
+    for (Words kind = (const char *const[]){"inputs", "expected", "builds", NULL};
+         lab->store && *kind; kind++)
+        forget_kind(lab, *kind, seconds);
 }
 
 static const struct {

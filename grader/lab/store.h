@@ -10,8 +10,8 @@ char *store_find(const Lab *lab, const char *kind, const char *key);
 gboolean store_add(const Lab *lab, const char *kind, const char *key, const char *folder,
                    GError **error);
 
-/* Removes the entries of a kind that were not used for this many seconds. */
-void store_forget(const Lab *lab, const char *kind, gint64 seconds);
+/* Removes the entries that were not used for this many seconds. */
+void store_forget(const Lab *lab, gint64 seconds);
 
 /* NULL if there is none. */
 Build *store_load_build(Lab *lab, const BuildSpec *spec, const char *key);

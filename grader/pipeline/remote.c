@@ -100,16 +100,14 @@ static json_t *try_once(Lab *lab, const char *destination, const char *request, 
                    fmin(lab_seconds_left(lab), lab->rubric->time_limit), error);
     if (!job)
         return NULL;
-    g_autoptr(json_t) reply = job_succeeded(job) ? json_loadb(g_bytes_get_data(job->out, NULL),
-                                                              g_bytes_get_size(job->out), 0, NULL)
-                                                 : NULL;
+    g_autoptr(json_t) reply = job_succeeded(job) ? json_from_bytes(job->out) : NULL;
     if (json_is_object(json_object_get(reply, "checks")))
         return g_steal_pointer(&reply);
     /* Students read the message, and need not learn where the target is. */
     g_autofree char *excerpt = text_excerpt(job->err, NULL, QUOTED_LINES);
     progress_clear();
     g_printerr("perfgrade: %s: %s\n", destination, *excerpt ? excerpt : "no answer");
-    g_autofree char *wrong_key = text_capture(job->err, "(Host key verification failed)");
+    gboolean wrong_key = text_has_match(job->err, "Host key verification failed");
     if (job->report.end == SANDBOX_OVER_TIME)
         fault(error, FAULT_HOST, "The target machine was busy past the time limit");
     else

@@ -1,5 +1,6 @@
 /* The target machine's half of remote.h. */
 #include "grader/base/fault.h"
+#include "grader/base/host.h"
 #include "grader/lab/store.h"
 #include "grader/pipeline/grade.h"
 #include "grader/pipeline/prepare.h"
@@ -31,8 +32,7 @@ static gboolean open_store(Lab *lab, GError **error)
     g_autoptr(GPtrArray) keys = files_children(sent);
     if (!lab_use_store(lab, store, error))
         return FALSE;
-    for (Words kind = (const char *const[]){"inputs", "expected", "builds", NULL}; *kind; kind++)
-        store_forget(lab, *kind, FORGET_AFTER_SECONDS);
+    store_forget(lab, FORGET_AFTER_SECONDS);
     for (guint i = 0; i < keys->len; i++) {
         g_autofree char *present = store_find(lab, "inputs", keys->pdata[i]);
         g_autofree char *inputs = g_build_filename(sent, keys->pdata[i], NULL);
@@ -51,8 +51,7 @@ static json_t *measure(const char *folder, const json_t *request, GError **error
     g_autoptr(Lab) lab = rubric ? lab_new(rubric, error) : NULL;
     if (!lab)
         return NULL;
-    lab->deadline =
-        (double)g_get_monotonic_time() / G_USEC_PER_SEC + json_get_number(request, "seconds");
+    lab->deadline = host_seconds() + json_get_number(request, "seconds");
     jail_hide(lab->jail, keys);
     GradeRequest grading = {.submission.path = submission,
                             .known = json_object_get(request, "known"),

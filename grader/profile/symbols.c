@@ -123,8 +123,7 @@ gboolean symbols_loads(const Binary *binary, const char *pattern)
     g_autoptr(GBytes) file = g_mapped_file_get_bytes(binary->file);
     g_autoptr(GBytes) loaded =
         g_bytes_new_from_bytes(file, 0, MIN(binary->loaded_bytes, g_bytes_get_size(file)));
-    g_autofree char *found = text_capture(loaded, pattern);
-    return found != NULL;
+    return text_has_match(loaded, pattern);
 }
 
 static int by_address(gconstpointer a, gconstpointer b)

@@ -11,6 +11,12 @@ gboolean report_is_open(const json_t *check)
            json_get_number(check, "score") == 0;
 }
 
+gboolean report_falls_short(const json_t *check)
+{
+    return !json_is(check, "status", "passed") && !json_is(check, "status", "pending") &&
+           !json_get_flag(check, "extra_credit");
+}
+
 const json_t *report_find_check(const json_t *result, const char *id)
 {
     JSON_EACH (check, json_object_get(result, "checks")) {

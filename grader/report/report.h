@@ -24,6 +24,9 @@ json_t *report_notes(const json_t *result);
 /* Whether a check has no score yet: it is pending or met an error. */
 gboolean report_is_open(const json_t *check);
 
+/* Whether a check lacks points that it asks for, and that no person is yet to give. */
+gboolean report_falls_short(const json_t *check);
+
 const json_t *report_find_check(const json_t *result, const char *id);
 
 /* "4 / 6", with " extra" for extra credit. The caller frees it. */

@@ -124,7 +124,8 @@ static Leg take_turn(Entrant *entrant, const Turn *turn)
 
 static gboolean enter_heat(Contest *contest, Entrant *entrant, const int *referee, GError **error)
 {
-    g_auto(Pair) pair = {.entrant = {entrant->entry, take_turn}, .contest = contest};
+    g_auto(Pair) pair = {.entrant = {.entry = entrant->entry, .take_turn = take_turn},
+                         .contest = contest};
     if (!referee)
         heat_run((Entrant *[]){&pair.entrant}, 1);
     else if (!referee_enter(*referee, &pair.entrant, error))

@@ -55,8 +55,8 @@ Estimate series_estimate_one(const json_t *all_series, size_t index)
     g_autofree Sample *samples = g_new(Sample, json_array_size(pairs));
     JSON_EACH (pair, pairs)
         samples[pair_index] = series_sample(series, pair);
-    return statistics_median(samples, json_array_size(pairs),
-                             alpha / (double)json_array_size(all_series));
+    return statistics_estimate(samples, json_array_size(pairs),
+                               alpha / (double)json_array_size(all_series));
 }
 
 Estimate series_estimate(const json_t *all_series, double cap)

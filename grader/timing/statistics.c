@@ -31,12 +31,25 @@ static int by_value(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double middle_of(const double *sorted, size_t count)
+static double median_of(const double *sorted, size_t count)
 {
     return sqrt(sorted[(count - 1) / 2] * sorted[count / 2]);
 }
 
-Estimate statistics_median(const Sample *samples, size_t count, double alpha)
+/* The geometric mean of the middle half, in which a sample on its edge counts in part. On a noisy
+ * host it errs up to a quarter less than the median, and outliers still do not move it. */
+static double middle_half_of(const double *sorted, size_t count)
+{
+    double quarter = (double)count / 4;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        double weight = fmin((double)i + 1, 3 * quarter) - fmax((double)i, quarter);
+        sum += weight > 0 ? weight * log(sorted[i]) : 0;
+    }
+    return exp(sum / (2 * quarter));
+}
+
+Estimate statistics_estimate(const Sample *samples, size_t count, double alpha)
 {
     if (count == 0)
         return (Estimate){.high = INFINITY};
@@ -49,12 +62,16 @@ Estimate statistics_median(const Sample *samples, size_t count, double alpha)
     qsort(least, count, sizeof *least, by_value);
     qsort(most, count, sizeof *most, by_value);
     size_t rank = statistics_rank(count, alpha);
+    double low = rank ? least[rank - 1] : 0;
+    double high = rank ? most[count - rank] : INFINITY;
+    /* Lower bounds can be ranked, but not averaged. */
+    double value = isinf(most[count - 1]) ? median_of(least, count) : middle_half_of(least, count);
     return (Estimate){
-        .value = middle_of(least, count),
-        .low = rank ? least[rank - 1] : 0,
-        .high = rank ? most[count - rank] : INFINITY,
+        .value = CLAMP(value, low, high),
+        .low = low,
+        .high = high,
         .pairs = count,
-        .at_least = middle_of(most, count) > middle_of(least, count),
+        .at_least = median_of(most, count) > median_of(least, count),
     };
 }
 

@@ -23,7 +23,8 @@ size_t statistics_rank(size_t n, double alpha);
 /* The least n whose rank is not 0. */
 size_t statistics_least_samples(double alpha);
 
-Estimate statistics_median(const Sample *samples, size_t count, double alpha);
+/* The interval is that of the median, and the value lies within it. */
+Estimate statistics_estimate(const Sample *samples, size_t count, double alpha);
 
 /* The geometric mean, with each estimate counting for at most `cap`. One estimate stays as it is.
  */

@@ -40,7 +40,7 @@ static gboolean ever_misses(GRand *random, const Host *host)
     double slowness = 1;
     for (size_t count = 1; count <= MOST_PAIRS; count++) {
         samples[count - 1] = draw_pair(random, host, &slowness);
-        Estimate estimate = statistics_median(samples, count, 0.05);
+        Estimate estimate = statistics_estimate(samples, count, 0.05);
         assert_true(estimate.low <= estimate.value * (1 + 1e-12) &&
                     estimate.value <= estimate.high * (1 + 1e-12));
         if (estimate.low > truth || estimate.high < truth)
@@ -79,9 +79,19 @@ TEST(stopped_references_give_a_lower_bound)
 {
     const Sample samples[] = {{5, TRUE}, {5, TRUE}, {4.5, FALSE}, {5, TRUE},
                               {5, TRUE}, {5, TRUE}, {5, TRUE}};
-    Estimate estimate = statistics_median(samples, G_N_ELEMENTS(samples), 0.05);
+    Estimate estimate = statistics_estimate(samples, G_N_ELEMENTS(samples), 0.05);
     assert_true(estimate.at_least && estimate.value == 5 && estimate.low == 4.5 &&
                 isinf(estimate.high));
+}
+
+TEST(the_value_is_the_mean_of_the_middle_half)
+{
+    const Sample samples[] = {{2, FALSE}, {90, FALSE}, {4, FALSE}, {0.01, FALSE}};
+    assert_true(fabs(statistics_estimate(samples, 4, 0.05).value - sqrt(8)) < 1e-12);
+    assert_true(fabs(statistics_estimate(samples, 1, 0.05).value - 2) < 1e-12);
+    const Sample at_the_top[] = {{7, FALSE}, {7, FALSE}, {7, FALSE}, {7, FALSE},
+                                 {7, FALSE}, {7, FALSE}, {7, FALSE}};
+    assert_true(statistics_estimate(at_the_top, 7, 0.05).value == 7);
 }
 
 TEST(one_huge_speedup_does_not_carry_the_others)
@@ -93,6 +103,7 @@ TEST(one_huge_speedup_does_not_carry_the_others)
     assert_true(statistics_combine(parts, 3, 3.3).value == 3.3);
 }
 
-RUN_TESTS(UNIT(the_interval_covers_the_truth_under_early_stopping),
+RUN_TESTS(UNIT(the_value_is_the_mean_of_the_middle_half),
+          UNIT(the_interval_covers_the_truth_under_early_stopping),
           UNIT(ranks_match_the_published_sequence), UNIT(stopped_references_give_a_lower_bound),
           UNIT(one_huge_speedup_does_not_carry_the_others))

@@ -154,6 +154,7 @@ void confine_and_execute(const Settings *settings, const SandboxLayers *layers, 
             _exit(EXIT_SETUP_FAILED);
         }
     }
+    handover->setup_written_bytes = proc_written_bytes(getpid());
     handover->setup_cpu_seconds = proc_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
     handover->started_at = proc_clock_seconds(CLOCK_MONOTONIC);
     execve(settings->command[0], settings->command, settings->environment.items);

@@ -9,8 +9,9 @@ typedef struct {
     const char *failed_step;
     int failed_errno;
     bool exec_failed;
-    double started_at;        /* monotonic seconds; set last, just before exec */
-    double setup_cpu_seconds; /* the sandbox's own cost, which nobody is charged */
+    double started_at; /* monotonic seconds; set last, just before exec */
+    double setup_cpu_seconds;
+    uint64_t setup_written_bytes; /* the sandbox's own cost, which nobody is charged */
 } Handover;
 
 /* The layers that a command with these settings gets on this host. */

@@ -213,9 +213,9 @@ SandboxReport supervise(Settings *settings)
         meter_sample(&self.meter, &(Census){.runnable = 1});
     Census leftovers = settings->processes ? take_census(&self, CENSUS_LEADER) : (Census){0};
     Schedule main_thread = proc_schedule(self.child);
-    uint64_t written_before = proc_written_bytes(getpid());
+    uint64_t not_its_own = proc_written_bytes(getpid()) + self.handover->setup_written_bytes;
     int status = kill_and_reap(self.child);
-    self.report.written_bytes = proc_written_bytes(getpid()) - written_before;
+    self.report.written_bytes = proc_written_bytes(getpid()) - not_its_own;
 
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);

@@ -27,6 +27,10 @@ class Compare(Case):
         data = self.json("compare", "sleep 0.06", "echo other | cat", "--budget", "0.3")
         self.assertMatches(data, {"same_output": False, "seconds": {0: {"between": [0.05, 9]}}})
 
+    def test_long_commands_take_turns(self):
+        pairs = self.json("compare", "./work compute 900", "./work compute 800", "--budget", "0.1", "--cores", "1")["series"][0]["pairs"]
+        self.assertMatches(pairs, {0: {"turns": None}, 1: {"turns": {"between": [2, 999]}}})
+
     def test_commands_that_write_files_never_overlap(self):
         command = "./work compute 500 > shared"
         pairs = self.json("compare", command, command, "--budget", "0.1")["series"][0]["pairs"]

@@ -22,7 +22,8 @@ static const double shortest_tick = 0.002;
 static const double longest_tick = 0.010;
 static const double build_slack = 8; /* times those, since a build is not timed */
 static const double disk_interval = 0.040;
-static const double pause_tolerance = 0.005; /* of CPU time that arrives after SIGSTOP */
+/* For each core. The kernel books a running thread's time up to a tick late, so after SIGSTOP. */
+static const double pause_tolerance = 0.012;
 
 typedef struct {
     Settings *settings;
@@ -150,7 +151,8 @@ static bool pause_until_next_turn(Supervisor *self)
     /* A timer that sends SIGCONT lets a program run out of turn. That time is not free. */
     double out_of_turn = take_census(self, CENSUS_LEADER).cpu_seconds - cpu_before;
     self->report.wall_seconds += larger(out_of_turn, 0);
-    self->report.ran_while_paused |= out_of_turn > pause_tolerance;
+    self->report.ran_while_paused |=
+        out_of_turn > pause_tolerance * CPU_COUNT(&self->settings->cpus);
     self->meter.sampled_at = proc_clock_seconds(CLOCK_MONOTONIC);
     kill(-self->child, SIGCONT);
     return true;

@@ -61,7 +61,7 @@ def measure_all(scale):
 def own_time():
     """CPU time of perfgrade's own processes, the kernel's part included, by sampling."""
     crate = rust_class.make_crate("fast", 0, PRIVATE / "crates")
-    timed(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-c", "250000", "-o", PRIVATE / "perf.data", PERFGRADE, "grade", rust_class.make_lab(), crate])
+    timed(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-c", "250000", "-o", PRIVATE / "perf.data", PERFGRADE, "grade", rust_class.make_lab("memory"), crate])
     report = timed(["perf", "report", "-i", PRIVATE / "perf.data", "--stdio", "--sort", "comm", "-F", "period,comm"])[1]
     parts = {name: int(period) / 1e6 for period, name in re.findall(r"^ *(\d+) +(perfgrade\S*)", report, re.M)}
     print(f"\nGrading the example crate: {sum(parts.values()):.0f} ms in perfgrade itself", {name: round(part) for name, part in parts.items()})

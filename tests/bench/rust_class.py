@@ -20,7 +20,7 @@ def replace(file, old, new):
 
 
 @functools.cache
-def make_lab(bound="memory"):
+def make_lab(bound):
     lab = shutil.copytree(SOURCE / "rubrics/rust-samply", PRIVATE / f"{bound}-lab")
     (lab / "secret").write_text("benchmark")
     if bound == "compute":

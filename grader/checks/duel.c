@@ -110,7 +110,8 @@ static gboolean prepare(const Duel *duel, GError **error)
     return TRUE;
 }
 
-/* A bound from a stopped reference may lie below a new curve's top, and would hold the median down.
+/* A bound from a stopped reference may lie below a new curve's top, and would hold the estimate
+ * down.
  */
 static json_t *pairs_to_go_on_from(const Project *submission, size_t index)
 {

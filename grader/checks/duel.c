@@ -142,8 +142,12 @@ json_t *ratio_measure(const RatioRule *rule, GArray *duels, GError **error)
     }
     const Lab *lab = submission->lab;
     lab_lock_machine(lab, lab->referee ? MACHINE_UNUSED : MACHINE_ALONE);
-    Plan plan = {fmin(rule->budget, lab_seconds_left(lab) / 2), rule->min_pairs, ratio_is_settled,
-                 rule, lab->referee};
+    Plan plan = {fmin(rule->budget, lab_seconds_left(lab) / 2),
+                 rule->min_pairs,
+                 ratio_is_settled,
+                 rule,
+                 lab->referee,
+                 ratio_is_clear};
     gboolean measured = series_measure(contests, all_series, &plan, error);
     lab_lock_machine(lab, MACHINE_SHARED);
     g_autofree char *settings = ratio_describe_rule(rule);

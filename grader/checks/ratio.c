@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+static const double clear_margin = 1.1;
+
 gboolean ratio_check_rule(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target,
                           GError **error)
 {
@@ -24,6 +26,18 @@ gboolean ratio_is_settled(const json_t *all_series, const void *data)
     /* Neighbours only ever take from a parallel speedup. */
     double high = series_is_crowded(all_series) ? INFINITY : estimate.high;
     return curve_share(&rule->curve, high) - curve_share(&rule->curve, estimate.low) <=
+           rule->precision;
+}
+
+gboolean ratio_is_clear(const json_t *all_series, const void *data)
+{
+    const RatioRule *rule = data;
+    Estimate range = series_range(all_series, clear_margin * ratio_cap(rule));
+    /* The first pair finds that out. Among seven, one rough pair hardly counts. */
+    if (range.pairs == 0)
+        return rule->min_pairs == 0;
+    return curve_share(&rule->curve, range.high * clear_margin) -
+               curve_share(&rule->curve, range.low / clear_margin) <=
            rule->precision;
 }
 

@@ -78,6 +78,9 @@ char *ratio_describe_rule(const RatioRule *rule);
 double ratio_cap(const RatioRule *rule);
 gboolean ratio_is_settled(const json_t *all_series, const void *rule);
 
+/* Whether the pairs so far lie well within a level stretch of the curve. */
+gboolean ratio_is_clear(const json_t *all_series, const void *rule);
+
 typedef struct {
     double value;
     char amount[48];     /* "at least 5.20" */

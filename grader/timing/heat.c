@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ENTRANTS = 8, LOOK_EVERY_MICROSECONDS = 20000 };
+enum { MOST_NEAR = 8, LOOK_EVERY_MICROSECONDS = 20000 };
 
 /* The margin keeps a bound above `enough` when the submission's time varies. A reference that is
  * quick anyway is waited for, since an exact figure tells a student more. */
@@ -19,11 +19,12 @@ typedef struct {
     Entrant *entrant;
     Turn turn;
     double step; /* in own seconds; infinite to run without a pause */
+    gboolean apart;
     Leg leg;
 } Lane;
 
 typedef struct {
-    Lane lanes[MOST_ENTRANTS + 1]; /* in the order of running */
+    Lane *lanes; /* in the order of running */
     size_t count;
     Lane *reference;
 } Heat;
@@ -34,28 +35,53 @@ static double length_of(const Entry *entry)
     return entry->seconds[SIDE_SUBMISSION] > 0 ? entry->seconds[SIDE_SUBMISSION] : INFINITY;
 }
 
+static void move_up(Entrant **waiting, size_t from, size_t to)
+{
+    Entrant *entrant = waiting[from];
+    memmove(waiting + to + 1, waiting + to, (from - to) * sizeof(Entrant *));
+    waiting[to] = entrant;
+}
+
+/* The places near the reference go to those that need them. */
+static size_t pacesetter(Entrant *const *waiting, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Entry *entry = &waiting[i]->entry;
+        if (entry->reference == waiting[0]->entry.reference && !entry->is_clear)
+            return i;
+    }
+    return 0;
+}
+
 size_t heat_choose(Entrant **waiting, size_t count, guint64 free_memory)
 {
+    if (!waiting[0]->entry.reference)
+        return 1;
+    move_up(waiting, pacesetter(waiting, count), 0);
     const Entry first = waiting[0]->entry;
     double outermost[2] = {0}; /* by leader */
     double between[2] = {0};
     guint64 bytes = 0;
+    size_t near = 0;
     size_t chosen = 0;
-    for (size_t i = 0; i < count && chosen < (first.reference ? MOST_ENTRANTS : 1); i++) {
-        Entrant *entrant = waiting[i];
-        const Entry *entry = &entrant->entry;
-        double slice = length_of(entry) / first.turns;
-        double gap = between[entry->leader] + fmin(outermost[entry->leader], slice);
-        gboolean fits = entry->reference == first.reference && gap <= widest_gap_seconds &&
-                        entry->turns >= first.turns && entry->turns <= 2 * first.turns &&
-                        (first.turns == 1 || bytes + entry->peak_bytes <= free_memory / 2);
-        if (i > 0 && !fits)
+    for (size_t i = 0; i < count; i++) {
+        const Entry *entry = &waiting[i]->entry;
+        if (entry->reference != first.reference)
             continue;
-        between[entry->leader] = gap;
-        outermost[entry->leader] = fmax(outermost[entry->leader], slice);
-        bytes += entry->peak_bytes;
-        memmove(waiting + chosen + 1, waiting + chosen, (i - chosen) * sizeof(Entrant *));
-        waiting[chosen++] = entrant;
+        if (i == 0 || !entry->is_clear) {
+            double slice = length_of(entry) / first.turns;
+            double gap = between[entry->leader] + fmin(outermost[entry->leader], slice);
+            gboolean fits = near < MOST_NEAR && gap <= widest_gap_seconds &&
+                            entry->turns >= first.turns && entry->turns <= 2 * first.turns &&
+                            (first.turns == 1 || bytes + entry->peak_bytes <= free_memory / 2);
+            if (i > 0 && !fits)
+                continue;
+            between[entry->leader] = gap;
+            outermost[entry->leader] = fmax(outermost[entry->leader], slice);
+            bytes += entry->peak_bytes;
+            near++;
+        }
+        move_up(waiting, i, chosen++);
     }
     return chosen;
 }
@@ -86,25 +112,31 @@ static cpu_set_t first_cores(const cpu_set_t *all, unsigned count)
     return some;
 }
 
-/* Before the reference is negative, and the shortest are nearest to it. */
-static double place_of(const Lane *lane)
+/* Before the reference is negative. */
+static int group_of(const Lane *lane)
 {
-    const Entry *entry = &lane->entrant->entry;
     if (lane->turn.side == SIDE_REFERENCE)
         return 0;
-    return entry->leader == SIDE_SUBMISSION ? -length_of(entry) : length_of(entry);
+    return (lane->entrant->entry.leader == SIDE_SUBMISSION ? -1 : 1) * (lane->apart ? 2 : 1);
 }
 
+/* In each group, the shortest are nearest to the reference. */
 static int by_place(const void *a, const void *b)
 {
-    return (place_of(a) > place_of(b)) - (place_of(a) < place_of(b));
+    if (group_of(a) != group_of(b))
+        return group_of(a) - group_of(b);
+    double first = length_of(&((const Lane *)a)->entrant->entry);
+    double second = length_of(&((const Lane *)b)->entrant->entry);
+    return group_of(a) * ((first > second) - (first < second));
 }
 
-static void line_up(Heat *heat, Entrant *const *entrants, size_t count, const cpu_set_t *cpus)
+static void line_up(Heat *heat, Entrant *const *entrants, const cpu_set_t *cpus)
 {
-    heat->count = count + 1;
+    size_t count = heat->count - 1;
     for (size_t i = 0; i < count; i++)
-        heat->lanes[i] = (Lane){.entrant = entrants[i], .turn.side = SIDE_SUBMISSION};
+        heat->lanes[i] = (Lane){.entrant = entrants[i],
+                                .turn.side = SIDE_SUBMISSION,
+                                .apart = i > 0 && entrants[i]->entry.is_clear};
     heat->lanes[count] = (Lane){.entrant = entrants[0], .turn.side = SIDE_REFERENCE};
     qsort(heat->lanes, heat->count, sizeof(Lane), by_place);
 
@@ -114,8 +146,9 @@ static void line_up(Heat *heat, Entrant *const *entrants, size_t count, const cp
     for (Lane *lane = heat->lanes; lane < heat->lanes + heat->count; lane++) {
         const Entry *entry = &lane->entrant->entry;
         Side side = lane->turn.side;
-        first_share += lane > heat->lanes && side != lane[-1].turn.side ? 0.5 : 0;
-        lane->step = turns > 1 ? entry->seconds[side] / turns : INFINITY;
+        if (lane > heat->lanes && !lane[-1].apart && side != lane[-1].turn.side)
+            first_share += 0.5;
+        lane->step = turns > 1 && !lane->apart ? entry->seconds[side] / turns : INFINITY;
         lane->turn.until = first_share * lane->step;
         lane->turn.cpus = first_cores(cpus, entry->cores[side]);
         if (side == SIDE_REFERENCE)
@@ -129,6 +162,15 @@ static size_t count_submissions(const Heat *heat, LegState state)
     for (const Lane *lane = heat->lanes; lane < heat->lanes + heat->count; lane++)
         count += lane != heat->reference && lane->leg.state == state;
     return count;
+}
+
+static gboolean one_near_is_open(const Heat *heat)
+{
+    for (const Lane *lane = heat->lanes; lane < heat->lanes + heat->count; lane++) {
+        if (abs(group_of(lane)) == 1 && lane->leg.state == LEG_OPEN)
+            return TRUE;
+    }
+    return FALSE;
 }
 
 /* How long the reference must run before every submission has full marks. */
@@ -149,12 +191,20 @@ static void give_turn(const Heat *heat, Lane *lane)
 {
     gboolean is_reference = lane == heat->reference;
     Turn *turn = &lane->turn;
-    turn->is_last = isinf(lane->step) || (is_reference ? count_submissions(heat, LEG_OPEN) == 0
+    turn->is_last = isinf(lane->step) || (is_reference ? !one_near_is_open(heat)
                                                        : heat->reference->leg.state != LEG_OPEN);
     if (turn->is_last)
         turn->until = is_reference ? stopping_time(heat) : INFINITY;
     lane->leg = lane->entrant->take_turn(lane->entrant, turn);
     turn->until += lane->step;
+}
+
+/* Those that come last must not fall between the turns of others. */
+static gboolean is_due(const Heat *heat, const Lane *lane)
+{
+    return lane->leg.state == LEG_OPEN &&
+           (group_of(lane) < 2 ||
+            (heat->reference->leg.state != LEG_OPEN && !one_near_is_open(heat)));
 }
 
 static gboolean is_over(const Heat *heat)
@@ -175,6 +225,8 @@ static void announce(const Heat *heat, Outcome outcome)
     outcome.legs[SIDE_REFERENCE] = heat->reference->leg;
     for (const Lane *lane = heat->lanes; lane < end; lane++) {
         outcome.legs[SIDE_SUBMISSION] = lane->leg;
+        outcome.apart = lane->apart;
+        outcome.turns = lane->apart ? 1 : heat->reference->entrant->entry.turns;
         outcome.counts = heat->reference->leg.state != LEG_FAILED && lane->leg.state == LEG_ENDED &&
                          (!unruly || lane->leg.ran_out_of_turn);
         if (lane != heat->reference)
@@ -186,13 +238,14 @@ void heat_run(Entrant *const *entrants, size_t count)
 {
     const Entry *first = &entrants[0]->entry;
     unsigned cores = MAX(first->cores[0], first->cores[1]);
-    Outcome outcome = {.turns = first->turns, .shared_by = (int)count};
+    Outcome outcome = {.shared_by = (int)count};
     wait_for_room(cores, first->patience, &outcome);
     cpu_set_t cpus = host_pick_cores(cores);
-    Heat heat;
-    line_up(&heat, entrants, count, &cpus);
+    g_autofree Lane *lanes = g_new(Lane, count + 1);
+    Heat heat = {.lanes = lanes, .count = count + 1};
+    line_up(&heat, entrants, &cpus);
     for (size_t i = 0; !is_over(&heat); i = (i + 1) % heat.count) {
-        if (heat.lanes[i].leg.state == LEG_OPEN)
+        if (is_due(&heat, &heat.lanes[i]))
             give_turn(&heat, &heat.lanes[i]);
     }
     announce(&heat, outcome);

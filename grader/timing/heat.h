@@ -22,6 +22,7 @@ typedef struct {
     int turns;          /* 1 to run without a pause */
     double enough;      /* the ratio past which nothing changes; may be infinite */
     double patience;    /* seconds that it may wait for idle cores */
+    gboolean is_clear;  /* its score can bear noise, so it need not run near the reference */
 } Entry;
 
 typedef struct {
@@ -48,6 +49,7 @@ typedef struct {
     gboolean counts; /* they make a pair */
     int turns;
     int shared_by;
+    gboolean apart;   /* it ran before or after all that were near the reference */
     gboolean crowded; /* it needed several cores, and they were not idle */
     double waited;
 } Outcome;
@@ -59,9 +61,9 @@ struct Entrant {
     Outcome outcome;
 };
 
-/* Moves those that can share a heat with the first to the front, and returns how many they are.
- * The rest keep their order. Pure. */
+/* Moves the first, and those that can share a heat with it, to the front, and returns how many they
+ * are. The rest keep their order. Pure. */
 size_t heat_choose(Entrant **waiting, size_t count, guint64 free_memory);
 
-/* Sets each one's outcome. The first runs the reference for all. */
+/* Sets each one's outcome. The first runs the reference for all, and is always near it. */
 void heat_run(Entrant *const *entrants, size_t count);

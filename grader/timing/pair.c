@@ -68,7 +68,7 @@ static gboolean host_is_steady(const json_t *pairs)
     return json_array_size(pairs) > 2 && most <= least * steady_spread;
 }
 
-static Entry entry_for(const Contest *contest, const json_t *pairs, double patience)
+static Entry entry_for(const Contest *contest, const json_t *pairs, const Timetable *timetable)
 {
     Entry entry = {
         .reference = contest->reference,
@@ -79,7 +79,9 @@ static Entry entry_for(const Contest *contest, const json_t *pairs, double patie
         .peak_bytes = contest->peak_bytes,
         .turns = 1,
         .enough = contest->enough,
-        .patience = contest->tries_cores && json_array_size(pairs) == 0 ? 0 : patience,
+        .patience = contest->tries_cores && json_array_size(pairs) == 0 ? 0 : timetable->patience,
+        /* The cores are only known to be idle as a heat starts. */
+        .is_clear = timetable->is_clear && MAX(contest->cores[0], contest->cores[1]) == 1,
     };
     double turns = fmin(entry.seconds[0], entry.seconds[1]) / HEAT_TURN_SECONDS;
     /* Turns keep both programs in memory at once. Its size is known after one pair. */
@@ -138,19 +140,20 @@ static json_t *describe(const Entrant *entrant)
 {
     const Outcome *outcome = &entrant->outcome;
     const Leg *reference = &outcome->legs[SIDE_REFERENCE];
-    return json_pack("{sf sf ss so* so* so* so*}", "reference", reference->cost, "submission",
+    return json_pack("{sf sf ss so* so* so* so* so*}", "reference", reference->cost, "submission",
                      outcome->legs[SIDE_SUBMISSION].cost, "first", side_keys[entrant->entry.leader],
                      "stopped", reference->state == LEG_STOPPED ? json_true() : NULL, "crowded",
                      outcome->crowded ? json_true() : NULL, "turns",
                      outcome->turns > 1 ? json_integer(outcome->turns) : NULL, "shared_by",
-                     outcome->shared_by > 1 ? json_integer(outcome->shared_by) : NULL);
+                     outcome->shared_by > 1 ? json_integer(outcome->shared_by) : NULL, "apart",
+                     outcome->apart ? json_true() : NULL);
 }
 
 gboolean pair_measure(Contest *contest, json_t *pairs, Timetable *timetable, GError **error)
 {
     if (!host_has_cores(MAX(contest->cores[0], contest->cores[1]), error))
         return FALSE;
-    Entrant entrant = {.entry = entry_for(contest, pairs, timetable->patience)};
+    Entrant entrant = {.entry = entry_for(contest, pairs, timetable)};
     while (!entrant.outcome.counts) {
         if (!enter_heat(contest, &entrant, timetable->referee, error))
             return FALSE;

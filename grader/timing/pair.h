@@ -26,10 +26,12 @@ typedef struct {
     const int *referee; /* its socket; NULL if this process decides */
     double spent;       /* on its own pairs, and not while others had the machine */
     double patience;    /* left to wait for idle cores */
+    gboolean is_clear;  /* as in an Entry */
 } Timetable;
 
 /* Appends {"reference": cost, "submission": cost, "first": side} to `pairs`. Where they apply, it
- * also has "stopped" (the reference was not waited out), "crowded", "turns" and "shared_by". */
+ * also has "stopped" (the reference was not waited out), "crowded", "turns", "shared_by" and
+ * "apart". */
 gboolean pair_measure(Contest *contest, json_t *pairs, Timetable *timetable, GError **error);
 
 double pair_median_cost(const json_t *pairs, Side side);

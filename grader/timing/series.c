@@ -33,6 +33,7 @@ gboolean series_measure(Contest *contests, json_t *all_series, const Plan *plan,
         if (round >= least && (plan->is_settled(all_series, plan->data) ||
                                spent + spent / (double)round > plan->budget))
             break;
+        timetable.is_clear = plan->is_clear && plan->is_clear(all_series, plan->data);
         progress_show_bar(fmin((double)round / (double)least, spent / plan->budget),
                           "Measuring pair %zu", round + 1);
         if (!measure_round(contests, all_series, &timetable, error))
@@ -68,6 +69,21 @@ Estimate series_estimate(const json_t *all_series, double cap)
     for (size_t i = 0; i < count; i++)
         estimates[i] = series_estimate_one(all_series, i);
     return statistics_combine(estimates, count, cap);
+}
+
+Estimate series_range(const json_t *all_series, double cap)
+{
+    g_autofree Estimate *ranges = g_new(Estimate, json_array_size(all_series));
+    JSON_EACH (series, all_series) {
+        Estimate *range = &ranges[series_index];
+        *range = (Estimate){.low = INFINITY};
+        JSON_EACH (pair, json_object_get(series, "pairs")) {
+            range->low = fmin(range->low, series_sample(series, pair).ratio);
+            range->high = fmax(range->high, series_sample(series, pair).ratio);
+            range->pairs++;
+        }
+    }
+    return statistics_combine(ranges, json_array_size(all_series), cap);
 }
 
 gboolean series_is_crowded(const json_t *all_series)

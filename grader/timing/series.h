@@ -10,7 +10,8 @@ typedef struct {
     size_t least_pairs; /* 0 for as many as an interval needs */
     gboolean (*is_settled)(const json_t *all_series, const void *data);
     const void *data;
-    const int *referee; /* as in a Timetable */
+    const int *referee;                                               /* as in a Timetable */
+    gboolean (*is_clear)(const json_t *all_series, const void *data); /* likewise; optional */
 } Plan;
 
 gboolean series_measure(Contest *contests, json_t *all_series, const Plan *plan, GError **error);
@@ -19,6 +20,9 @@ gboolean series_measure(Contest *contests, json_t *all_series, const Plan *plan,
 Sample series_sample(const json_t *series, const json_t *pair);
 Estimate series_estimate_one(const json_t *all_series, size_t index);
 Estimate series_estimate(const json_t *all_series, double cap);
+
+/* From the lowest of the pairs to the highest. */
+Estimate series_range(const json_t *all_series, double cap);
 
 /* Whether most pairs had to share their cores with other work while on the wall clock. */
 gboolean series_is_crowded(const json_t *all_series);

@@ -7,10 +7,11 @@ import random
 import re
 import signal
 import subprocess
+import tempfile
 import time
 import unittest
 
-from harness import IS_ROOT, Case, installed, sh, write_files
+from harness import IS_ROOT, SCRATCH, Case, installed, sh, write_files
 from small_lab import ENDLESS, GOOD, RUBRIC, SLOW, WRITEUP, WRONG, make_lab, program
 
 METADATA = """---
@@ -230,6 +231,16 @@ class Batch(Case):
         sh("unshare", "-m", "sh", "-c", script, installed() / "bin/perfgrade", cwd=self.folder, env={**os.environ, "XDG_CACHE_HOME": str(self.folder)})
         self.assertEqual(self.grades(), expected)
 
+    def test_builds_that_wait_for_their_timings_do_not_fill_the_disk(self):
+        if not IS_ROOT or subprocess.run(["unshare", "-m", "true"]).returncode:
+            self.skipTest("needs a mount namespace")
+        large = {**GOOD, "main.c": "char ballast[20 << 20] = {1};\n" + GOOD["main.c"]}
+        self.make_class(**{f"s{number}": {**large, "notes": str(number)} for number in range(16)})
+        script = f'mount -t tmpfs -o size=240m none "$TMPDIR" && taskset -c {min(os.sched_getaffinity(0))} "$0" batch lab class -o out'
+        sh("unshare", "-m", "sh", "-c", script, installed() / "bin/perfgrade", cwd=self.folder,
+           env={**os.environ, "XDG_CACHE_HOME": str(self.folder), "TMPDIR": tempfile.mkdtemp(dir=SCRATCH)})
+        self.assertEqual(list(self.grades().values()), [(10, "graded")] * 16)
+
     def test_two_runs_on_one_folder_take_turns(self):
         expected = self.make_many(4)
         runs = [self.launch("batch", "lab", "class", "-o", "out") for _ in range(2)]
@@ -267,6 +278,13 @@ class Batch(Case):
             self.assertGreaterEqual(len(pairs), 7)
             self.assertTrue(any("shared_by" in pair for pair in pairs))
             self.assertLessEqual(abs(2 * sum(pair["first"] == "reference" for pair in pairs) - len(pairs)), 1)
+
+    def test_only_a_score_that_can_bear_noise_is_timed_apart(self):
+        self.set_rubric("{2: 0, 4: 1}", "{0.1: 0, 4: 1}")
+        self.make_class(slope={"main.c": SLOW}, level=GOOD)
+        self.batch()
+        self.assertFalse(any("apart" in pair for pair in self.pairs_of("slope")[1:]))
+        self.assertTrue(any("apart" in pair for pair in self.pairs_of("level")[1:]))
 
     def test_a_worker_that_is_killed_during_the_timings_takes_no_other_along(self):
         self.set_rubric("budget: 1", "min_pairs: 12")

@@ -37,7 +37,7 @@ static Leg take_turn(Entrant *entrant, const Turn *turn)
 
 static Runner runner_of(double *now, Side leader, double seconds, int turns)
 {
-    Entry entry = {starter, leader, {1, 1}, {2, seconds}, 100, turns, 4, 0};
+    Entry entry = {starter, leader, {1, 1}, {2, seconds}, 100, turns, 4, 0, FALSE};
     return (Runner){{entry, take_turn, {.counts = FALSE}}, now, {2, seconds}, {0}, {0}, {0}, FALSE};
 }
 
@@ -96,6 +96,58 @@ TEST(in_turns_nobody_runs_much_earlier_than_the_reference)
                          midpoint(runners, SIDE_REFERENCE)) < now / 30);
 }
 
+TEST(the_clear_all_get_a_pair_and_keep_out_of_the_way)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(10);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        double now[2] = {0};
+        Runner mixed[MOST];
+        Runner alone[MOST];
+        size_t needy = 0;
+        int turns = g_rand_int_range(random, 1, 5);
+        for (size_t i = 0; i < MOST; i++) {
+            mixed[i] = runner_of(&now[0], g_rand_boolean(random),
+                                 turns * g_rand_double_range(random, 0.15, 0.3), turns);
+            mixed[i].entrant.entry.enough = INFINITY;
+            mixed[i].entrant.entry.is_clear = i > 0 && g_rand_boolean(random);
+            if (!mixed[i].entrant.entry.is_clear) {
+                alone[needy] = mixed[i];
+                alone[needy++].now = &now[1];
+            }
+        }
+        assert_int_equal(run_heat(mixed, MOST), run_heat(alone, needy) + MOST - needy);
+        const Runner *twin = alone;
+        for (const Runner *runner = mixed; runner < mixed + MOST; runner++) {
+            const Outcome *outcome = &runner->entrant.outcome;
+            double ahead = midpoint(mixed, SIDE_REFERENCE) - midpoint(runner, SIDE_SUBMISSION);
+            if (runner->entrant.entry.is_clear) {
+                assert_true(outcome->counts && outcome->apart && outcome->turns == 1);
+                assert_int_equal(ahead > 0, runner->entrant.entry.leader == SIDE_SUBMISSION);
+                continue;
+            }
+            assert_int_equal(outcome->counts, twin->entrant.outcome.counts);
+            if (outcome->counts)
+                assert_true(fabs(ahead - midpoint(alone, SIDE_REFERENCE) +
+                                 midpoint(twin, SIDE_SUBMISSION)) < 1e-6);
+            twin++;
+        }
+    }
+}
+
+TEST(one_that_needs_to_be_near_sets_the_pace)
+{
+    double now = 0;
+    Runner runners[] = {runner_of(&now, SIDE_SUBMISSION, 0.1, 1),
+                        runner_of(&now, SIDE_REFERENCE, 1, 4)};
+    runners[0].entrant.entry.is_clear = TRUE;
+    runners[1].fails[SIDE_SUBMISSION] = TRUE;
+    Entrant *entrants[] = {&runners[0].entrant, &runners[1].entrant};
+    assert_int_equal(heat_choose(entrants, 2, 1000), 2);
+    assert_ptr_equal(entrants[0], &runners[1]);
+    heat_run(entrants, 2);
+    assert_true(runners[0].entrant.outcome.counts && !runners[1].entrant.outcome.counts);
+}
+
 TEST(what_does_not_fit_waits_for_another_heat)
 {
     double now = 0;
@@ -129,5 +181,7 @@ TEST(a_failure_costs_only_the_pairs_that_it_touches)
 
 RUN_TESTS(UNIT(each_runs_whole_on_its_own_side_and_near_the_reference),
           UNIT(in_turns_nobody_runs_much_earlier_than_the_reference),
+          UNIT(the_clear_all_get_a_pair_and_keep_out_of_the_way),
+          UNIT(one_that_needs_to_be_near_sets_the_pace),
           UNIT(what_does_not_fit_waits_for_another_heat),
           UNIT(a_failure_costs_only_the_pairs_that_it_touches))

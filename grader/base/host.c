@@ -5,6 +5,7 @@
 #include "grader/base/text.h"
 
 #include <math.h>
+#include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -82,6 +83,12 @@ guint64 host_free_memory(void)
 {
     return (guint64)fmin(1024 * number_in("meminfo", "^MemAvailable: *(\\d+)"),
                          quota_of("memory", memory_of_group));
+}
+
+guint64 host_free_disk(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 ? (guint64)disk.f_bavail * disk.f_frsize : 0;
 }
 
 unsigned host_idle_cores(void)

@@ -17,6 +17,9 @@ unsigned host_idle_cores(void);
 /* Bytes that this process's children could use, within its memory quota. */
 guint64 host_free_memory(void);
 
+/* Bytes that may yet be written beside `path`. */
+guint64 host_free_disk(const char *path);
+
 /* Sets the host's fault if a run cannot have `count` cores. */
 gboolean host_has_cores(unsigned count, GError **error);
 

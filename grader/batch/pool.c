@@ -14,7 +14,7 @@
 enum {
     /* A target times one submission at a time, and a longer queue would run into time limits. */
     MOST_AT_A_TARGET = 2,
-    /* Enough to fill heats. Each holds its builds on disk meanwhile. */
+    /* Enough to fill heats. More hardly save time, and an interruption would waste their builds. */
     MOST_WAITING = 12,
 };
 
@@ -29,6 +29,7 @@ typedef struct {
     size_t width; /* how many may work at once */
     size_t started;
     size_t done;
+    guint64 disk_to_spare;
     gboolean is_filling;
     GPtrArray *working;
     GPtrArray *waiting; /* for a heat, the earliest first */
@@ -79,12 +80,14 @@ static void start_worker(Pool *pool)
     }
 }
 
-/* New tasks start in waves, so that their builds have every core. */
+/* New tasks start in waves, so that their builds have every core. Those that wait keep their builds
+ * on disk. */
 static gboolean has_room_for_task(Pool *pool)
 {
     size_t alive = pool->started - pool->done;
-    pool->is_filling =
-        alive < MOST_WAITING + pool->width && (pool->is_filling || alive <= MOST_WAITING);
+    size_t may_wait =
+        host_free_disk(pool->records->lab->jail->root) > pool->disk_to_spare ? MOST_WAITING : 0;
+    pool->is_filling = alive < may_wait + pool->width && (pool->is_filling || alive <= may_wait);
     return pool->is_filling && pool->started < json_array_size(pool->tasks);
 }
 
@@ -148,6 +151,7 @@ gboolean pool_run(const Records *records, const json_t *tasks, GError **error)
     Pool pool = {.records = records,
                  .tasks = tasks,
                  .width = records->request.on ? MOST_AT_A_TARGET : host_cores(),
+                 .disk_to_spare = host_free_disk(records->lab->jail->root) / 2,
                  .working = working,
                  .waiting = waiting,
                  .timed = timed};

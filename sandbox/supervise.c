@@ -20,7 +20,7 @@
 
 static const double shortest_tick = 0.002;
 static const double longest_tick = 0.010;
-static const double build_slack = 8; /* times those, since a build is not timed */
+static const double untimed_slack = 8; /* times those */
 static const double disk_interval = 0.040;
 /* For each core. The kernel books a running thread's time up to a tick late, so after SIGSTOP. */
 static const double pause_tolerance = 0.012;
@@ -86,9 +86,16 @@ static bool child_has_ended(const Supervisor *self)
     }
 }
 
+/* Staff code is timed by `compare` alone, which pins it. */
+static bool is_untimed(const Settings *settings)
+{
+    return settings->policy == POLICY_BUILD ||
+           (settings->policy == POLICY_STAFF && CPU_COUNT(&settings->cpus) == 0);
+}
+
 static Event wait_for_event(const Supervisor *self)
 {
-    double slack = self->settings->policy == POLICY_BUILD ? build_slack : 1;
+    double slack = is_untimed(self->settings) ? untimed_slack : 1;
     double tick =
         slack * smaller(larger(self->report.wall_seconds / 8, shortest_tick), longest_tick);
     tick = smaller(tick, larger(self->turn_ends - self->report.own_seconds, shortest_tick));

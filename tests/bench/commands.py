@@ -1,5 +1,6 @@
 """Every command on a usual input and on one ten times the size, with its peer where it has one."""
 
+import collections
 import gzip
 import json
 import re
@@ -10,6 +11,8 @@ import rust_class
 from common import PERFGRADE, PRIVATE, SOURCE, header, peak_megabytes, row, timed
 from harness import write_files
 from small_lab import GOOD, RUBRIC, make_lab, program
+
+SAMPLE_MS = 0.25
 
 
 def measure(name, size, *arguments, peer=None, before=lambda: None):
@@ -61,10 +64,12 @@ def measure_all(scale):
 def own_time():
     """CPU time of perfgrade's own processes, the kernel's part included, by sampling."""
     crate = rust_class.make_crate("fast", 0, PRIVATE / "crates")
-    timed(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-c", "250000", "-o", PRIVATE / "perf.data", PERFGRADE, "grade", rust_class.make_lab("memory"), crate])
-    report = timed(["perf", "report", "-i", PRIVATE / "perf.data", "--stdio", "--sort", "comm", "-F", "period,comm"])[1]
-    parts = {name: int(period) / 1e6 for period, name in re.findall(r"^ *(\d+) +(perfgrade\S*)", report, re.M)}
-    print(f"\nGrading the example crate: {sum(parts.values()):.0f} ms in perfgrade itself", {name: round(part) for name, part in parts.items()})
+    timed(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-c", round(SAMPLE_MS * 1e6), "-o", PRIVATE / "perf.data", PERFGRADE, "grade", rust_class.make_lab("memory"), crate])
+    samples = re.findall(r"^ *(perfgrade\S*) +(\w+)$", timed(["perf", "script", "-i", PRIVATE / "perf.data", "-F", "comm,ip"])[1], re.M)
+    parts = collections.Counter(name for name, _ in samples)
+    in_kernel = sum(int(address, 16) >> 63 for _, address in samples)
+    print(f"\nGrading the example crate: {len(samples) * SAMPLE_MS:.0f} ms in perfgrade itself, {in_kernel * SAMPLE_MS:.0f} of them in the kernel",
+          {name: round(count * SAMPLE_MS) for name, count in parts.items()})
 
 
 header("Command", "Input", "Time", "Largest process", "Ratio")

@@ -139,6 +139,9 @@ static void line_up(Heat *heat, Entrant *const *entrants, const cpu_set_t *cpus)
                                 .apart = i > 0 && entrants[i]->entry.is_clear};
     heat->lanes[count] = (Lane){.entrant = entrants[0], .turn.side = SIDE_REFERENCE};
     qsort(heat->lanes, heat->count, sizeof(Lane), by_place);
+    heat->reference = heat->lanes;
+    while (heat->reference->turn.side != SIDE_REFERENCE)
+        heat->reference++;
 
     int turns = entrants[0]->entry.turns;
     /* Each group starts half a turn ahead of the one before, so on average none runs earlier. */
@@ -151,8 +154,6 @@ static void line_up(Heat *heat, Entrant *const *entrants, const cpu_set_t *cpus)
         lane->step = turns > 1 && !lane->apart ? entry->seconds[side] / turns : INFINITY;
         lane->turn.until = first_share * lane->step;
         lane->turn.cpus = first_cores(cpus, entry->cores[side]);
-        if (side == SIDE_REFERENCE)
-            heat->reference = lane;
     }
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     Graph graph;
     double seconds;
     double sample_seconds;
+    double whole; /* the flat profile's percentages add up to a little more or less than 100 */
     GraphFunction *primary; /* of the call graph's current entry, once its own line has passed */
 } Reader;
 
@@ -46,6 +47,7 @@ static void read_flat_line(Reader *reader, Span line)
         return;
     Function *function = &graph_function(&reader->graph, line)->function;
     function->self += columns[0];
+    reader->whole += columns[0];
     function->calls += count == MOST_COLUMNS ? columns[3] : 0;
     reader->seconds = fmax(reader->seconds, columns[1]);
 }
@@ -65,10 +67,11 @@ static void read_graph_line(Reader *reader, Span line)
     scan_cut_at(&line, " <cycle ");
     GraphFunction *entry = graph_function(&reader->graph, line);
     if (is_primary) {
-        entry->function.total = columns[0];
+        entry->function.total = reader->whole * columns[0] / 100;
         reader->primary = entry;
     } else if (reader->primary && reader->seconds > 0) {
-        graph_add_call(reader->primary, entry, 100 * (columns[0] + columns[1]) / reader->seconds);
+        graph_add_call(reader->primary, entry,
+                       reader->whole * (columns[0] + columns[1]) / reader->seconds);
     }
 }
 

@@ -63,13 +63,20 @@ class Profiles(Case):
     def test_gprof(self):
         self.build("-O1 -pg")
         text = self.sh("./demo 8000000; gprof demo | tee analysis.txt")
+        flat = table(r"^ *([\d.]+) +[\d. ]+ (\w+)$", text.split("Call graph")[0])
         for ours in (self.functions("analysis.txt"), self.functions("gmon.out", "--binary", "demo")):
-            self.assert_agrees(ours, table(r"^ *([\d.]+) +[\d. ]+ (\w+)$", text.split("Call graph")[0]), "self")
-            self.assertAlmostEqual(ours["outer"]["total"], table(r"^\[\d+\] +([\d.]+) .* (\w+) \[", text)["outer"] / 100, delta=0.011)
+            self.assert_agrees(ours, {name: 100 * share / sum(flat.values()) for name, share in flat.items()}, "self")
+            self.assertAlmostEqual(ours["outer"]["total"], table(r"^\[\d+\] +([\d.]+) .* (\w+) \[", text)["outer"] / 100, delta=0.0011)
             self.assertEqual(ours["heavy"]["calls"], 10)
         self.assertIn("gprof ./PROGRAM", self.perfgrade("profile", "gmon.out", status=1).stderr)
         self.build("-O0 -pg", name="other")
         self.assertIn("another binary", self.perfgrade("profile", "gmon.out", "--binary", "other", status=1).stderr)
+
+    def test_gprof_whose_percentages_pass_100(self):
+        write_files(self.folder, {"analysis.txt": "Flat profile:\nEach sample counts as 0.01 seconds.\n 76.50 0.30 0.30 heavy\n 25.50 0.40 0.10 outer\n"
+                                                  "index % time\n[1] 100.0 0.10 0.30 outer [1]\n"})
+        outer = self.functions("analysis.txt")["outer"]
+        self.assertEqual((outer["self"], outer["total"]), (0.25, 1))
 
     def test_gprof_with_no_time_and_from_windows(self):
         self.build("-O1 -pg")

@@ -9,7 +9,7 @@
 #include "grader/intake/names.h"
 #include "grader/jail/boundary.h"
 #include "grader/lab/keys.h"
-#include "grader/pipeline/prepare.h"
+#include "grader/measure/prepare.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

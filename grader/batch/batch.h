@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "grader/pipeline/grade.h"
+#include "grader/measure/grade.h"
 
 typedef struct {
     const char *export;

@@ -1,9 +1,9 @@
 #include "grader/batch/outputs.h"
 
 #include "grader/batch/overrides.h"
-#include "grader/pipeline/score.h"
 #include "grader/report/html.h"
 #include "grader/report/index.h"
+#include "grader/score/score.h"
 
 static const char *const fixed_columns[] = {"student",      "score",  "max_score", "status",
                                             "email",        "sid",    "id",        "submission",

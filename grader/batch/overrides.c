@@ -3,7 +3,7 @@
 #include "grader/base/text.h"
 #include "grader/batch/roster.h"
 #include "grader/batch/table.h"
-#include "grader/pipeline/score.h"
+#include "grader/score/score.h"
 
 static json_t *find_entry(const Table *table, guint row, GHashTable *by_key, const json_t *roster,
                           GError **error)

@@ -1,8 +1,8 @@
 #include "grader/batch/records.h"
 
 #include "grader/base/fault.h"
-#include "grader/pipeline/score.h"
 #include "grader/rubric/document.h"
+#include "grader/score/score.h"
 
 json_t *records_task_for(const Records *records, const char *path, const char *const *real_folders,
                          const char *starter_digest)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "grader/pipeline/grade.h"
+#include "grader/measure/grade.h"
 
 typedef struct {
     Lab *lab;

@@ -15,16 +15,15 @@ const BuildSystem *build_system_of(const BuildSpec *spec)
     return (const BuildSystem *)spec->system.schema;
 }
 
-const RustToolchain *workshop_rust(Workshop *workshop, GError **error)
+const RustToolchain *builder_rust(Builder *builder, GError **error)
 {
-    if (!workshop->rust &&
-        !(workshop->rust = rust_find(workshop->jail, workshop->rust_version, error)))
+    if (!builder->rust && !(builder->rust = rust_find(builder->jail, builder->rust_version, error)))
         return NULL;
-    if (workshop->any_rust_will_do || rust_is_version(workshop->rust, workshop->rust_version))
-        return workshop->rust;
-    fault(error, FAULT_HOST, "The lab needs Rust %s, and this host has %s", workshop->rust_version,
-          workshop->rust->version);
-    fault_hint(error, "Install it with: rustup toolchain install %s", workshop->rust_version);
+    if (builder->any_rust_will_do || rust_is_version(builder->rust, builder->rust_version))
+        return builder->rust;
+    fault(error, FAULT_HOST, "The lab needs Rust %s, and this host has %s", builder->rust_version,
+          builder->rust->version);
+    fault_hint(error, "Install it with: rustup toolchain install %s", builder->rust_version);
     return NULL;
 }
 
@@ -36,7 +35,7 @@ char *build_other_origin(const BuildSpec *spec, const char *path)
 
 Job *build_step(Build *build, Words command, Words environment, GError **error)
 {
-    Jail *jail = build->workshop->jail;
+    Jail *jail = build->builder->jail;
     g_auto(GStrv) resolved = g_strdupv((char **)command);
     if (!strchr(*command, '/')) {
         g_autofree char *name = resolved[0];
@@ -49,7 +48,7 @@ Job *build_step(Build *build, Words command, Words environment, GError **error)
     g_auto(GStrv) settings = words_join(environment, build->spec->env);
     JobSpec spec = {
         .policy = JOB_BUILD,
-        .cell = build->cell,
+        .job_folder = build->job_folder,
         .command = (Words)resolved,
         .environment = (Words)settings,
         .writable = build->folder,
@@ -100,7 +99,7 @@ gboolean build_require_step(Build *build, Words command, GError **error)
 gboolean build_require_programs(const Build *build, Words names, GError **error)
 {
     for (; *names; names++) {
-        g_autofree char *path = jail_find_program(build->workshop->jail, *names, error);
+        g_autofree char *path = jail_find_program(build->builder->jail, *names, error);
         if (!path)
             return FALSE;
     }
@@ -132,19 +131,19 @@ static void level_times(const char *tree)
 
 static gboolean prepare(Build *build, const char *tree, BuildMode mode, GError **error)
 {
-    build->cell = cell_new(build->workshop->jail, error);
-    if (!build->cell)
+    build->job_folder = job_folder_new(build->builder->jail, error);
+    if (!build->job_folder)
         return FALSE;
-    build->folder = g_build_filename(build->cell->path, "build", NULL);
+    build->folder = g_build_filename(build->job_folder->path, "build", NULL);
     g_autofree char *copy = g_build_filename(build->folder, "lab", NULL);
     build->project = g_canonicalize_filename(build->spec->dir, copy);
-    if (!overlay_tree(build->spec, tree, build->workshop->starter, copy, error))
+    if (!overlay_tree(build->spec, tree, build->builder->starter, copy, error))
         return FALSE;
     if (mode == BUILD_BLANK_SOURCES &&
         !build_system_of(build->spec)->blank_sources(build->project, error))
         return FALSE;
     level_times(copy);
-    return cell_hand_over(build->cell, build->folder, error);
+    return job_folder_hand_over(build->job_folder, build->folder, error);
 }
 
 /* The build chose this path and all that lies along it. */
@@ -175,17 +174,17 @@ char *build_shorten_paths(const Build *build, const char *text)
     return g_string_free(message, FALSE);
 }
 
-Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, BuildMode mode)
+Build *build_tree(Builder *builder, const BuildSpec *spec, const char *tree, BuildMode mode)
 {
     Build *build = g_new(Build, 1);
-    *build = (Build){.spec = spec, .workshop = workshop, .seconds_left = spec->limits.seconds};
+    *build = (Build){.spec = spec, .builder = builder, .seconds_left = spec->limits.seconds};
     GError **error = &build->failure;
     if (prepare(build, tree, mode, error) &&
         build_system_of(spec)->run(build, spec->system.settings, error) &&
-        cell_seal(build->cell, build->folder, error) && accept_artifact(build, error))
+        job_folder_seal(build->job_folder, build->folder, error) && accept_artifact(build, error))
         return build;
     g_clear_pointer(&build->artifact, g_free);
-    g_clear_pointer(&build->cell, cell_free);
+    g_clear_pointer(&build->job_folder, job_folder_free);
     g_autofree char *message = build->failure->message;
     build->failure->message = build_shorten_paths(build, message);
     return build;
@@ -193,7 +192,7 @@ Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, B
 
 void build_free(Build *build)
 {
-    g_clear_pointer(&build->cell, cell_free);
+    g_clear_pointer(&build->job_folder, job_folder_free);
     g_clear_error(&build->failure);
     g_free(build->folder);
     g_free(build->built_in);

@@ -11,14 +11,14 @@ typedef struct {
     gboolean any_rust_will_do;
     const char *starter; /* a clean tree, the source of protected files */
     RustToolchain *rust; /* found on first use */
-} Workshop;
+} Builder;
 
-const RustToolchain *workshop_rust(Workshop *workshop, GError **error);
+const RustToolchain *builder_rust(Builder *builder, GError **error);
 
 typedef struct {
     const BuildSpec *spec;
-    Workshop *workshop;
-    Cell *cell;
+    Builder *builder;
+    JobFolder *job_folder;
     char *folder;       /* all that the build may write; sealed when it is over */
     char *built_in;     /* where that folder was at the time, if the build comes from a store */
     char *project;      /* the build's `dir`, in its copy of the tree */
@@ -46,7 +46,7 @@ typedef struct {
     /* Globs for the files that say how to build, as opposed to what. */
     Words settings_files;
     /* The rest may be NULL. What tells its compiler from another, beyond the C tools. */
-    const char *(*toolchain)(Workshop *workshop);
+    const char *(*toolchain)(Builder *builder);
     gboolean (*owns_unit)(const Build *build, const DebugUnit *unit);
     /* Replaces the sources by ones that compile, so that the build's settings can be judged. */
     gboolean (*blank_sources)(const char *project, GError **error);
@@ -67,7 +67,7 @@ char *build_other_origin(const BuildSpec *spec, const char *path);
 typedef enum { BUILD_AS_IS, BUILD_BLANK_SOURCES } BuildMode;
 
 /* Always returns a build: see its `failure`. */
-Build *build_tree(Workshop *workshop, const BuildSpec *spec, const char *tree, BuildMode mode);
+Build *build_tree(Builder *builder, const BuildSpec *spec, const char *tree, BuildMode mode);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 

@@ -31,14 +31,14 @@ static GStrv cargo_command(const Build *build, const CargoSettings *settings, GE
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_autofree char *target = g_build_filename(build->folder, "target", NULL);
-    g_strv_builder_add_many(command, build->workshop->rust->cargo, "build", "--offline",
-                            "--verbose", "--color=never", "--message-format=json", "--target-dir",
-                            target, "--profile", settings->profile,
-                            settings->bin ? "--bin" : "--bins", settings->bin, NULL);
+    g_strv_builder_add_many(command, build->builder->rust->cargo, "build", "--offline", "--verbose",
+                            "--color=never", "--message-format=json", "--target-dir", target,
+                            "--profile", settings->profile, settings->bin ? "--bin" : "--bins",
+                            settings->bin, NULL);
     for (Words feature = settings->features; feature && *feature; feature++)
         g_strv_builder_add_many(command, "--features", *feature, NULL);
     if (settings->vendor &&
-        !add_vendored_source(command, build->workshop->jail, settings->vendor, error))
+        !add_vendored_source(command, build->builder->jail, settings->vendor, error))
         return NULL;
     return g_strv_builder_end(command);
 }
@@ -60,7 +60,7 @@ static Job *run_cargo(Build *build, Words command, GError **error)
 {
     /* cargo's search for a workspace stops at its home, so no Cargo.toml above can interfere. */
     g_autofree char *home = g_strconcat("CARGO_HOME=", build->folder, NULL);
-    g_autofree char *rustc = g_strconcat("RUSTC=", build->workshop->rust->rustc, NULL);
+    g_autofree char *rustc = g_strconcat("RUSTC=", build->builder->rust->rustc, NULL);
     /* Even when empty, the last changes symbols' hashes, and with them the code's layout: the
      * rebuild would no longer fit a student's profile. */
     const char *const environment[] = {
@@ -85,7 +85,7 @@ static gboolean drop_lock_file(const Build *build, const Job *step)
 static gboolean run(Build *build, const void *data, GError **error)
 {
     const CargoSettings *settings = data;
-    if (!workshop_rust(build->workshop, error))
+    if (!builder_rust(build->builder, error))
         return FALSE;
     g_autoptr(GPtrArray) manifest =
         lookup_required(build->project, (const char *const[]){"Cargo.toml", NULL}, error);
@@ -101,9 +101,9 @@ static gboolean run(Build *build, const void *data, GError **error)
            cargo_log_explain(build, settings->profile, step, error);
 }
 
-static const char *toolchain(Workshop *workshop)
+static const char *toolchain(Builder *builder)
 {
-    const RustToolchain *rust = workshop_rust(workshop, NULL);
+    const RustToolchain *rust = builder_rust(builder, NULL);
     return rust ? rust->version : "none";
 }
 

@@ -117,7 +117,7 @@ static gboolean advise(const Build *build, const char *profile, GError **error)
         return fault_hint(error,
                           "The grader has cargo %s, which is too old for this. Use the "
                           "starter's `edition` and `rust-version`.",
-                          build->workshop->rust->version);
+                          build->builder->rust->version);
     if (mentions(*error, "no bin target"))
         return fault_hint(error, "Keep the program's name as it is in the starter's Cargo.toml.");
     return FALSE;
@@ -137,5 +137,5 @@ gboolean cargo_log_explain(const Build *build, const char *profile, const Job *s
     return fault_hint(error,
                       "Fix this first error; `cargo build --profile %s` shows them all. The "
                       "grader has cargo %s.",
-                      profile, build->workshop->rust->version);
+                      profile, build->builder->rust->version);
 }

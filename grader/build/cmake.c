@@ -67,7 +67,8 @@ static gboolean configure(Build *build, const CmakeSettings *settings, const cha
                           GError **error)
 {
     g_autofree char *query = g_build_filename(binary_folder, CMAKE_QUERY, NULL);
-    if (!files_write(query, "", 0, error) || !cell_hand_over(build->cell, binary_folder, error))
+    if (!files_write(query, "", 0, error) ||
+        !job_folder_hand_over(build->job_folder, binary_folder, error))
         return FALSE;
     g_autofree char *preset = choose_preset(build, settings);
     g_autofree char *choice = preset
@@ -78,7 +79,7 @@ static gboolean configure(Build *build, const CmakeSettings *settings, const cha
                             "--no-warn-unused-cli", "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON", NULL);
     for (Words define = settings->defines; define && *define; define++)
         g_strv_builder_add_many(command, "-D", *define, NULL);
-    if (!add_sources(command, build->workshop->jail, settings->sources, error))
+    if (!add_sources(command, build->builder->jail, settings->sources, error))
         return FALSE;
     g_auto(GStrv) words = g_strv_builder_end(command);
     return build_require_step(build, (Words)words, error);

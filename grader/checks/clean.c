@@ -56,7 +56,7 @@ static gboolean report_finding(const Run *run, const Build *build, Tool tool, GE
 {
     g_autofree char *where = run_describe(run);
     g_autofree char *excerpt =
-        run->assignment.workload->hidden
+        run->context.workload->hidden
             ? g_strdup("")
             : text_excerpt(run->job->err, tools[tool].first_line, QUOTED_LINES);
     g_autofree char *shown = build_shorten_paths(build, excerpt);

@@ -49,7 +49,7 @@ static json_t *inspect(const Build *build, GError **error)
 {
     g_auto(GStrv) files = files_to_inspect(build);
     WorkerCall call = {.task = "dwarf", .subject = "The built program", .files = (Words)files};
-    g_autoptr(json_t) reply = worker_call(build->workshop->jail, &call, error);
+    g_autoptr(json_t) reply = worker_call(build->builder->jail, &call, error);
     if (!reply)
         return NULL;
     int own_units = 0;
@@ -71,7 +71,7 @@ static json_t *inspect_settings_alone(Project *submission, const BuildSpec *spec
 {
     progress_show("Checking the %s build's settings", spec->name);
     g_autoptr(Build) blank =
-        build_tree(&submission->lab->workshop, spec, submission->tree, BUILD_BLANK_SOURCES);
+        build_tree(&submission->lab->builder, spec, submission->tree, BUILD_BLANK_SOURCES);
     if (blank->failure) {
         fault_repeat(error, blank->failure);
         return NULL;

@@ -1,4 +1,4 @@
-#include "grader/course/bundle.h"
+#include "grader/authoring/bundle.h"
 
 #include "grader/base/progress.h"
 #include "grader/cli/cli.h"

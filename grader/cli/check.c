@@ -1,11 +1,11 @@
+#include "grader/authoring/handout.h"
 #include "grader/base/fault.h"
 #include "grader/base/progress.h"
 #include "grader/cli/cli.h"
-#include "grader/course/handin.h"
-#include "grader/course/handout.h"
 #include "grader/jail/boundary.h"
 #include "grader/lab/store.h"
-#include "grader/pipeline/score.h"
+#include "grader/score/score.h"
+#include "grader/student/handin.h"
 
 enum { FORGET_AFTER_SECONDS = 7 * 86400 };
 
@@ -52,7 +52,7 @@ static Lab *open_lab(const Rubric *rubric, GError **error)
     g_autofree char *store = g_build_filename(g_get_user_cache_dir(), "perfgrade", "check", NULL);
     if (!lab)
         return NULL;
-    lab->workshop.any_rust_will_do = TRUE;
+    lab->builder.any_rust_will_do = TRUE;
     lab->handed_in = handin_wanted(rubric);
     lab->stores_submissions = lab_use_store(lab, store, NULL);
     boundary_make_do(lab->jail);
@@ -77,7 +77,7 @@ static void say_early_finding(const json_t *evidence, const Check *check, void *
 
 static void note_limits(Lab *lab, const json_t *evidence, json_t *notes)
 {
-    const RustToolchain *rust = lab->workshop.rust;
+    const RustToolchain *rust = lab->builder.rust;
     gboolean timed = FALSE;
     const char *id;
     json_t *measured;

@@ -1,7 +1,7 @@
 /* What the commands share. */
 #pragma once
 
-#include "grader/pipeline/grade.h"
+#include "grader/measure/grade.h"
 #include "grader/report/report.h"
 
 enum { EXIT_DONE = 0, EXIT_SHORT = 1, EXIT_USAGE = 2, EXIT_HOST = 3 };

@@ -1,4 +1,4 @@
-#include "grader/course/doctor.h"
+#include "grader/authoring/doctor.h"
 
 #include "grader/cli/cli.h"
 

@@ -1,7 +1,7 @@
-#include "grader/pipeline/grade.h"
+#include "grader/measure/grade.h"
 
 #include "grader/cli/cli.h"
-#include "grader/pipeline/score.h"
+#include "grader/score/score.h"
 
 static SourceOptions source;
 

@@ -1,4 +1,4 @@
-#include "grader/course/gradescope.h"
+#include "grader/platforms/gradescope.h"
 
 #include "grader/cli/cli.h"
 

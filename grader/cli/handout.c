@@ -1,4 +1,4 @@
-#include "grader/course/handout.h"
+#include "grader/authoring/handout.h"
 
 #include "grader/base/progress.h"
 #include "grader/cli/cli.h"

@@ -1,4 +1,4 @@
-#include "grader/course/init.h"
+#include "grader/authoring/init.h"
 
 #include "grader/base/files.h"
 #include "grader/base/progress.h"

@@ -1,5 +1,5 @@
 #include "grader/cli/cli.h"
-#include "grader/pipeline/remote.h"
+#include "grader/measure/remote.h"
 
 #include <poll.h>
 #include <signal.h>

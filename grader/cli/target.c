@@ -1,5 +1,5 @@
+#include "grader/authoring/bundle.h"
 #include "grader/cli/cli.h"
-#include "grader/course/bundle.h"
 
 static int run(const Call *call, GError **error)
 {

@@ -1,7 +1,7 @@
-#include "grader/course/verify.h"
+#include "grader/authoring/verify.h"
 
 #include "grader/cli/cli.h"
-#include "grader/pipeline/grade.h"
+#include "grader/measure/grade.h"
 
 static int run(const Call *call, GError **error)
 {

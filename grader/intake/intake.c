@@ -4,9 +4,9 @@
 #include "grader/base/files.h"
 #include "grader/intake/folder.h"
 #include "grader/intake/names.h"
+#include "grader/intake/normalise.h"
 #include "grader/intake/repository.h"
 #include "grader/intake/root.h"
-#include "grader/intake/tidy.h"
 #include "grader/jail/worker.h"
 
 enum { MOST_NESTING = 4, MOST_FILES_BESIDE_AN_ARCHIVE = 8 };
@@ -150,7 +150,7 @@ char *intake_submission(Jail *jail, const Submission *submission, const char *st
     g_auto(Intake) intake = {jail, names_real_folders(starter), files_list(starter), notes};
     g_autofree char *tree = open_submission(&intake, submission, error);
     g_autofree char *project = tree ? find_project(&intake, tree, 1, error) : NULL;
-    return project && tidy_tree(project, intake.starter_files, notes, error)
+    return project && normalise_tree(project, intake.starter_files, notes, error)
                ? g_steal_pointer(&project)
                : NULL;
 }
@@ -160,7 +160,7 @@ char *intake_reference(Jail *jail, const char *folder, GError **error)
     g_autoptr(json_t) notes = json_array();
     g_auto(Intake) intake = {jail, names_real_folders(folder), files_list(folder), notes};
     g_autofree char *tree = copy_folder(&intake, folder, error);
-    if (tree && tidy_tree(tree, intake.starter_files, notes, error))
+    if (tree && normalise_tree(tree, intake.starter_files, notes, error))
         return g_steal_pointer(&tree);
     fault_blame_staff(error, "%s", folder);
     return NULL;

@@ -14,7 +14,7 @@
 enum { REMOVAL_ATTEMPTS = 50, REMOVAL_PAUSE_MICROSECONDS = 100000 };
 
 /* Waits for the grader to go, however it goes. Supervisors may need a moment to end their trees. */
-static _Noreturn void be_janitor(const char *root, int pipe_from_grader)
+static _Noreturn void be_cleaner(const char *root, int pipe_from_grader)
 {
     setsid();
     dup2(pipe_from_grader, STDIN_FILENO);
@@ -29,17 +29,17 @@ static _Noreturn void be_janitor(const char *root, int pipe_from_grader)
     _exit(0);
 }
 
-static gboolean start_janitor(Jail *jail, GError **error)
+static gboolean start_cleaner(Jail *jail, GError **error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return fault_errno(error, "make", "a pipe");
-    jail->janitor = fork();
-    if (jail->janitor == 0)
-        be_janitor(jail->root, ends[0]);
+    jail->cleaner = fork();
+    if (jail->cleaner == 0)
+        be_cleaner(jail->root, ends[0]);
     close(ends[0]);
-    jail->janitor_pipe = ends[1];
-    return jail->janitor > 0 || fault_errno(error, "start", "a process");
+    jail->cleaner_pipe = ends[1];
+    return jail->cleaner > 0 || fault_errno(error, "start", "a process");
 }
 
 /* /var/tmp, since /tmp is often memory, and on another file system than the toolchain. */
@@ -65,24 +65,24 @@ static gboolean make_folders(Jail *jail, GError **error)
 Jail *jail_new(GError **error)
 {
     g_autoptr(Jail) jail = g_new0(Jail, 1);
-    jail->janitor_pipe = -1;
+    jail->cleaner_pipe = -1;
     jail->callers_umask = umask(022); /* other uids must be able to read what they are given */
     jail->secrets = g_ptr_array_new_with_free_func(g_free);
     jail->readable = view_system_folders();
     jail->search_path = view_search_path();
     jail->launcher = host_installed_path("libexec/perfgrade/perfgrade-sandbox");
-    return make_folders(jail, error) && start_janitor(jail, error) ? g_steal_pointer(&jail) : NULL;
+    return make_folders(jail, error) && start_cleaner(jail, error) ? g_steal_pointer(&jail) : NULL;
 }
 
 void jail_free(Jail *jail)
 {
     if (jail->root)
         files_remove(jail->root);
-    if (jail->janitor_pipe >= 0)
-        close(jail->janitor_pipe);
-    if (jail->janitor > 0) {
-        kill(jail->janitor, SIGKILL);
-        waitpid(jail->janitor, NULL, 0);
+    if (jail->cleaner_pipe >= 0)
+        close(jail->cleaner_pipe);
+    if (jail->cleaner > 0) {
+        kill(jail->cleaner, SIGKILL);
+        waitpid(jail->cleaner, NULL, 0);
     }
     umask(jail->callers_umask);
     g_ptr_array_unref(jail->readable);

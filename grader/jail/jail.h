@@ -3,7 +3,7 @@
  *
  *   ROOT/private/   the grader's own: submissions, inputs, captured output
  *   ROOT/tools/     programs that every job may run
- *   ROOT/cell-N/    one build or one worker; as root, only its own uid can enter
+ *   ROOT/job-N/    one build or one worker; as root, only its own uid can enter
  */
 #pragma once
 
@@ -22,8 +22,8 @@ typedef struct {
     gboolean unconfined;  /* for students' own code, on a host where no sandbox starts */
     SandboxLayers layers; /* known once the boundary is probed */
     mode_t callers_umask;
-    pid_t janitor;
-    int janitor_pipe;
+    pid_t cleaner;
+    int cleaner_pipe;
 } Jail;
 
 /* The folder is removed by jail_free, or soon after this process dies. */

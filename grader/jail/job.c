@@ -29,8 +29,8 @@ static void add_option(GStrvBuilder *arguments, const char *format, ...)
 
 static GStrv environment_of(const Jail *jail, const JobSpec *spec)
 {
-    GStrv environment = spec->cell ? NULL : g_get_environ();
-    if (spec->cell) {
+    GStrv environment = spec->job_folder ? NULL : g_get_environ();
+    if (spec->job_folder) {
         const char *home = spec->writable ? spec->writable : spec->directory;
         environment = g_environ_setenv(environment, "PATH", jail->search_path, TRUE);
         environment = g_environ_setenv(environment, "LANG", "C.UTF-8", TRUE);
@@ -60,10 +60,10 @@ static void add_confinement(GStrvBuilder *arguments, const Jail *jail, const Job
         add_option(arguments, "--processes");
     if (spec->writable)
         add_option(arguments, "--write=%s", spec->writable);
-    if (!spec->cell)
+    if (!spec->job_folder)
         return;
-    add_option(arguments, "--uid=%u", spec->cell->uid);
-    add_option(arguments, "--read=%s", spec->cell->path);
+    add_option(arguments, "--uid=%u", spec->job_folder->uid);
+    add_option(arguments, "--read=%s", spec->job_folder->path);
     add_option(arguments, "--write=/dev/null");
     for (guint i = 0; i < jail->readable->len; i++)
         add_option(arguments, "--read=%s", (char *)jail->readable->pdata[i]);
@@ -111,10 +111,11 @@ static gboolean spawn(Job *job, const Jail *jail, const JobSpec *spec, const int
 }
 
 /* Files rather than pipes: a timed program must never wait for the grader to read. */
-static int open_capture(const char *path, const Cell *cell)
+static int open_capture(const char *path, const JobFolder *job_folder)
 {
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
-    if (fd >= 0 && cell && cell->uid && fchown(fd, cell->uid, cell->uid) != 0) {
+    if (fd >= 0 && job_folder && job_folder->uid &&
+        fchown(fd, job_folder->uid, job_folder->uid) != 0) {
         close(fd);
         return -1;
     }
@@ -132,8 +133,8 @@ Job *job_new(const Jail *jail, const JobSpec *spec, GError **error)
     job->control = ends[0];
     g_auto(Descriptor) control = ends[1];
     g_auto(Descriptor) in = open(spec->input ? spec->input : "/dev/null", O_RDONLY | O_CLOEXEC);
-    g_auto(Descriptor) out = open_capture(job->capture_paths[0], spec->cell);
-    g_auto(Descriptor) err = open_capture(job->capture_paths[1], spec->cell);
+    g_auto(Descriptor) out = open_capture(job->capture_paths[0], spec->job_folder);
+    g_auto(Descriptor) err = open_capture(job->capture_paths[1], spec->job_folder);
     if (control < 0 || in < 0 || out < 0 || err < 0) {
         fault_errno(error, "open the streams of", spec->command[0]);
         return NULL;

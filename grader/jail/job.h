@@ -1,7 +1,7 @@
 /* One command under the sandbox launcher. */
 #pragma once
 
-#include "grader/jail/cell.h"
+#include "grader/jail/job_folder.h"
 #include "grader/rubric/rubric.h"
 
 #include <sched.h>
@@ -10,7 +10,8 @@ typedef enum { JOB_RUN, JOB_DIAGNOSE, JOB_BUILD, JOB_UNPACK, JOB_STAFF } JobPoli
 
 typedef struct {
     JobPolicy policy;
-    const Cell *cell;     /* NULL for staff code, which also keeps the grader's environment */
+    const JobFolder
+        *job_folder;      /* NULL for staff code, which also keeps the grader's environment */
     Words command;        /* starts with a path */
     Words environment;    /* NAME=VALUE, over the defaults */
     const char *writable; /* may be NULL; also HOME and TMPDIR */

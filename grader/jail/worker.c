@@ -26,32 +26,32 @@ char *worker_program(const char *task)
     return host_installed_path(relative);
 }
 
-/* The installed one may be out of the cell's reach. */
-static char *bring_program(const Cell *cell, const char *task, GError **error)
+/* The installed one may be out of its reach. */
+static char *bring_program(const JobFolder *job_folder, const char *task, GError **error)
 {
     g_autofree char *installed = worker_program(task);
-    g_autofree char *program = g_strconcat(cell->path, "/perfgrade-", task, NULL);
+    g_autofree char *program = g_strconcat(job_folder->path, "/perfgrade-", task, NULL);
     if (files_share(installed, program, error))
         return g_steal_pointer(&program);
     fault_hint(error, "Install perfgrade again: bin/ and libexec/ belong side by side.");
     return NULL;
 }
 
-static gboolean furnish(const Cell *cell, const WorkerCall *call, const char *folder,
-                        GError **error)
+static gboolean copy_in_files(const JobFolder *job_folder, const WorkerCall *call,
+                              const char *folder, GError **error)
 {
     for (size_t i = 0; i < words_count(call->files); i++) {
-        g_autofree char *path = g_strdup_printf("%s/%zu", cell->path, i);
+        g_autofree char *path = g_strdup_printf("%s/%zu", job_folder->path, i);
         if (!(g_file_test(call->files[i], G_FILE_TEST_IS_DIR)
                   ? files_copy_tree(call->files[i], path, FILES_SHARE, error)
                   : files_share(call->files[i], path, error)))
             return FALSE;
     }
-    g_autofree char *request = g_build_filename(cell->path, "request", NULL);
+    g_autofree char *request = g_build_filename(job_folder->path, "request", NULL);
     if (mkdir(folder, 0755) != 0 ||
         json_dump_file(call->request ? call->request : json_null(), request, JSON_ENCODE_ANY) != 0)
-        return fault_errno(error, "write in", cell->path);
-    return cell_hand_over(cell, folder, error);
+        return fault_errno(error, "write in", job_folder->path);
+    return job_folder_hand_over(job_folder, folder, error);
 }
 
 static json_t *read_reply(const Job *job, const WorkerCall *call, GError **error)
@@ -76,14 +76,14 @@ static json_t *read_reply(const Job *job, const WorkerCall *call, GError **error
 
 json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error)
 {
-    g_autoptr(Cell) cell = cell_new(jail, error);
-    g_autofree char *folder = cell ? g_build_filename(cell->path, "work", NULL) : NULL;
-    g_autofree char *program = cell ? bring_program(cell, call->task, error) : NULL;
-    if (!program || !furnish(cell, call, folder, error))
+    g_autoptr(JobFolder) job_folder = job_folder_new(jail, error);
+    g_autofree char *folder = job_folder ? g_build_filename(job_folder->path, "work", NULL) : NULL;
+    g_autofree char *program = job_folder ? bring_program(job_folder, call->task, error) : NULL;
+    if (!program || !copy_in_files(job_folder, call, folder, error))
         return NULL;
     JobSpec spec = {
         .policy = WORKER_POLICY,
-        .cell = cell,
+        .job_folder = job_folder,
         .command = (const char *const[]){program, "../request", NULL},
         /* A large profile's heap costs a sixth of its time in page faults otherwise. */
         .environment = (const char *const[]){"GLIBC_TUNABLES=glibc.malloc.hugetlb=1", NULL},

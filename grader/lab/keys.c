@@ -48,7 +48,7 @@ static json_t *toolchain_of(Lab *lab, const BuildSpec *spec)
     static const char *const programs[] = {"cc",    "c++", "gcc",  "g++",
                                            "clang", "ld",  "make", "cmake"};
     const BuildSystem *system = build_system_of(spec);
-    json_t *tools = json_pack("[s]", system->toolchain ? system->toolchain(&lab->workshop) : "");
+    json_t *tools = json_pack("[s]", system->toolchain ? system->toolchain(&lab->builder) : "");
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
         g_autofree char *path = jail_find_program(lab->jail, programs[i], NULL);
         g_autofree char *real = path ? files_real_path(path) : NULL;

@@ -44,8 +44,8 @@ Lab *lab_new(const Rubric *rubric, GError **error)
     if (!(lab->jail = jail_new(error)) ||
         !(lab->starter = open_reference(lab, rubric->starter, "starter", error)))
         return NULL;
-    lab->workshop =
-        (Workshop){.jail = lab->jail, .rust_version = rubric->rust, .starter = lab->starter->tree};
+    lab->builder =
+        (Builder){.jail = lab->jail, .rust_version = rubric->rust, .starter = lab->starter->tree};
     jail_hide_with_neighbours(lab->jail, rubric->file);
     if (rubric->target.key)
         jail_hide(lab->jail, rubric->target.key);
@@ -65,7 +65,7 @@ void lab_free(Lab *lab)
     g_hash_table_unref(lab->expected);
     g_clear_pointer(&lab->starter, project_free);
     g_clear_pointer(&lab->solution, project_free);
-    g_clear_pointer(&lab->workshop.rust, rust_free);
+    g_clear_pointer(&lab->builder.rust, rust_free);
     g_clear_pointer(&lab->jail, jail_free);
     if (lab->machine_lock >= 0)
         close(lab->machine_lock);

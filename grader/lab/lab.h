@@ -21,7 +21,7 @@ typedef struct {
 struct Lab {
     const Rubric *rubric;
     Jail *jail;
-    Workshop workshop;
+    Builder builder;
     char *secret;
     Project *starter;
     Project *solution; /* may be NULL */

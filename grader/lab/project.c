@@ -89,7 +89,7 @@ static Build *make_or_load(Project *project, const BuildSpec *spec)
     if (build)
         return build;
     progress_show("Building the %s (%s)", project->role ? project->role : "submission", spec->name);
-    build = build_tree(&lab->workshop, spec, project->tree, BUILD_AS_IS);
+    build = build_tree(&lab->builder, spec, project->tree, BUILD_AS_IS);
     if (key)
         store_add_build(project, build, key);
     return build;

@@ -11,20 +11,19 @@
 
 #include <math.h>
 
-static Assignment assign(Lab *lab, const Workload *workload)
+static RunContext assign(Lab *lab, const Workload *workload)
 {
-    return (Assignment){lab->jail, lab->rubric, workload,
+    return (RunContext){lab->jail, lab->rubric, workload,
                         placeholders_seed(lab->secret, workload->name)};
 }
 
 /* From the store if there is one, which may have got another process's inputs first. */
 static char *make_inputs(Lab *lab, const Workload *workload, const char *key, GError **error)
 {
-    Assignment assignment = assign(lab, workload);
+    RunContext context = assign(lab, workload);
     g_autofree char *folder = jail_private_path(lab->jail, "inputs");
     progress_show("Generating inputs");
-    if (!staff_generate(&assignment, folder, error) ||
-        !store_add(lab, "inputs", key, folder, error))
+    if (!staff_generate(&context, folder, error) || !store_add(lab, "inputs", key, folder, error))
         return NULL;
     return lab->store ? store_find(lab, "inputs", key) : g_steal_pointer(&folder);
 }
@@ -53,10 +52,10 @@ const char *lab_inputs(Lab *lab, const Workload *workload, GError **error)
 Run *project_new_run(Project *project, const Workload *workload, RunMode mode,
                      const cpu_set_t *cpus, GError **error)
 {
-    Assignment assignment = assign(project->lab, workload);
+    RunContext context = assign(project->lab, workload);
     const Build *build = project_build(project, workload->build, error);
     const char *inputs = build ? lab_inputs(project->lab, workload, error) : NULL;
-    return inputs ? run_new(&assignment, inputs, build, mode, cpus, error) : NULL;
+    return inputs ? run_new(&context, inputs, build, mode, cpus, error) : NULL;
 }
 
 Run *project_run(Project *project, const Workload *workload, GError **error)
@@ -81,7 +80,7 @@ static GPtrArray *outputs_of_reference(Lab *lab, const Workload *workload, GErro
 
 static GPtrArray *make_expected(Lab *lab, const Workload *workload, GError **error)
 {
-    const Comparison *rules = &workload->compare;
+    const OutputRules *rules = &workload->compare;
     const char *stated = workload->expect.standard_output;
     g_autoptr(GPtrArray) outputs = NULL;
     if (stated && words_count(rules->from) == 1) {
@@ -150,7 +149,7 @@ static gboolean ends_well(Project *project, const void *workload, GError **error
 
 gboolean lab_judge(Lab *lab, const Run *run, GError **error)
 {
-    const Workload *workload = run->assignment.workload;
+    const Workload *workload = run->context.workload;
     const GPtrArray *expected = NULL;
     /* First, so that a limit that the reference cannot meet either is not held against a student.
      */

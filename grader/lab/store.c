@@ -83,12 +83,12 @@ Build *store_load_build(Lab *lab, const BuildSpec *spec, const char *key)
     if (!record)
         return NULL;
     g_autoptr(Build) build = g_new(Build, 1);
-    *build = (Build){.spec = spec, .workshop = &lab->workshop};
+    *build = (Build){.spec = spec, .builder = &lab->builder};
     if (fault_from_json(record, &build->failure))
         return g_steal_pointer(&build);
-    if (!(build->cell = cell_new(lab->jail, NULL)))
+    if (!(build->job_folder = job_folder_new(lab->jail, NULL)))
         return NULL;
-    build->folder = g_build_filename(build->cell->path, "build", NULL);
+    build->folder = g_build_filename(build->job_folder->path, "build", NULL);
     build->built_in = g_strdup(json_get_text(record, "folder"));
     build->project = g_strdup(json_get_text(record, "project"));
     build->artifact = g_build_filename(build->folder, json_get_text(record, "artifact"), NULL);

@@ -50,18 +50,19 @@ static json_t *ask_worker(Jail *jail, const ReadingRequest *request, GError **er
 
 static Job *run_tool(Jail *jail, const ReadingRequest *request, const char *script, GError **error)
 {
-    g_autoptr(Cell) cell = cell_new(jail, error);
-    if (!cell)
+    g_autoptr(JobFolder) job_folder = job_folder_new(jail, error);
+    if (!job_folder)
         return NULL;
-    g_autofree char *profile = g_build_filename(cell->path, "profile", NULL);
-    g_autofree char *binary = g_build_filename(cell->path, "binary", NULL);
-    g_autofree char *work = g_build_filename(cell->path, "work", NULL);
+    g_autofree char *profile = g_build_filename(job_folder->path, "profile", NULL);
+    g_autofree char *binary = g_build_filename(job_folder->path, "binary", NULL);
+    g_autofree char *work = g_build_filename(job_folder->path, "work", NULL);
     g_mkdir_with_parents(work, 0755);
     if (!files_share(request->path, profile, error) ||
-        !files_share(request->binary, binary, error) || !cell_hand_over(cell, work, error))
+        !files_share(request->binary, binary, error) ||
+        !job_folder_hand_over(job_folder, work, error))
         return NULL;
     JobSpec spec = {.policy = JOB_BUILD,
-                    .cell = cell,
+                    .job_folder = job_folder,
                     .command = (const char *const[]){"/bin/sh", "-c", script, NULL},
                     .writable = work,
                     .directory = work,

@@ -29,7 +29,7 @@ static const Field fields[] = {
     FIELD(Rubric, late, read_late_policy, OPTIONAL),
     FIELD(Rubric, rate_limit, read_rate_limit, OPTIONAL),
     FIELD(Rubric, builds, read_builds, OPTIONAL),
-    FIELD(Rubric, compare, read_comparison, OPTIONAL),
+    FIELD(Rubric, compare, read_output_rules, OPTIONAL),
     FIELD(Rubric, workloads, read_workloads, OPTIONAL),
     FIELD(Rubric, checks, read_checks, REQUIRED),
     {0},

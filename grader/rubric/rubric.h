@@ -33,7 +33,7 @@ typedef struct {
     gboolean unordered;
     gboolean patterns_only;
     Words checker;
-} Comparison;
+} OutputRules;
 
 typedef struct {
     Words run;
@@ -59,7 +59,7 @@ typedef struct {
     gboolean hidden;
     Limits limits;
     Expectation expect;
-    Comparison compare;
+    OutputRules compare;
     const Node *node;
 } Workload;
 
@@ -134,7 +134,7 @@ struct Rubric {
     GArray *attachments;
     Check *being_read;
     double time_limit; /* for one whole grading */
-    Comparison compare;
+    OutputRules compare;
     GPtrArray *builds;    /* BuildSpec */
     GPtrArray *workloads; /* Workload */
     GPtrArray *checks;    /* Check */

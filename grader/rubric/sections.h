@@ -5,11 +5,11 @@
 
 extern const BuildSpec build_spec_defaults;
 
-FieldReader read_builds;     /* GPtrArray * of BuildSpec */
-FieldReader read_workloads;  /* GPtrArray * of Workload */
-FieldReader read_checks;     /* GPtrArray * of Check */
-FieldReader read_comparison; /* Comparison */
-FieldReader read_limits;     /* Limits, over the defaults that it holds */
+FieldReader read_builds;       /* GPtrArray * of BuildSpec */
+FieldReader read_workloads;    /* GPtrArray * of Workload */
+FieldReader read_checks;       /* GPtrArray * of Check */
+FieldReader read_output_rules; /* OutputRules */
+FieldReader read_limits;       /* Limits, over the defaults that it holds */
 
 FieldReader read_rust_version; /* const char * */
 FieldReader read_packages;     /* Words */

@@ -11,28 +11,28 @@ static const Workload defaults = {
     .expect.statuses = {[0] = TRUE},
 };
 
-gboolean read_comparison(Rubric *rubric, const Node *node, void *target, GError **error)
+gboolean read_output_rules(Rubric *rubric, const Node *node, void *target, GError **error)
 {
     static const Field fields[] = {
-        FIELD(Comparison, from, read_paths, OPTIONAL),
-        FIELD(Comparison, keep, read_pattern, OPTIONAL),
-        FIELD(Comparison, ignore, read_pattern, OPTIONAL),
-        FIELD(Comparison, require, read_patterns, OPTIONAL),
-        FIELD(Comparison, forbid, read_patterns, OPTIONAL),
-        FIELD(Comparison, tolerance, read_amount, OPTIONAL),
-        FIELD(Comparison, absolute_tolerance, read_amount, OPTIONAL),
-        FIELD(Comparison, unordered, read_flag, OPTIONAL),
-        FIELD(Comparison, patterns_only, read_flag, OPTIONAL),
-        FIELD(Comparison, checker, read_command, OPTIONAL),
+        FIELD(OutputRules, from, read_paths, OPTIONAL),
+        FIELD(OutputRules, keep, read_pattern, OPTIONAL),
+        FIELD(OutputRules, ignore, read_pattern, OPTIONAL),
+        FIELD(OutputRules, require, read_patterns, OPTIONAL),
+        FIELD(OutputRules, forbid, read_patterns, OPTIONAL),
+        FIELD(OutputRules, tolerance, read_amount, OPTIONAL),
+        FIELD(OutputRules, absolute_tolerance, read_amount, OPTIONAL),
+        FIELD(OutputRules, unordered, read_flag, OPTIONAL),
+        FIELD(OutputRules, patterns_only, read_flag, OPTIONAL),
+        FIELD(OutputRules, checker, read_command, OPTIONAL),
         {0},
     };
-    Comparison *comparison = target;
-    *comparison = (Comparison){0};
-    if (!schema_read_fields(rubric, node, fields, comparison, error))
+    OutputRules *rules = target;
+    *rules = (OutputRules){0};
+    if (!schema_read_fields(rubric, node, fields, rules, error))
         return FALSE;
-    if (comparison->from && !*comparison->from)
+    if (rules->from && !*rules->from)
         return node_fault(node_get(node, "from"), error, "name stdout, stderr or a file");
-    return !comparison->patterns_only || (comparison->require && *comparison->require) ||
+    return !rules->patterns_only || (rules->require && *rules->require) ||
            node_fault(node, error,
                       "`patterns_only` needs `require`, or an empty output would pass");
 }
@@ -93,7 +93,7 @@ static gboolean read_workload(Rubric *rubric, const Node *node, Workload *worklo
         FIELD(Workload, hidden, read_flag, OPTIONAL),
         FIELD(Workload, limits, read_limits, OPTIONAL),
         FIELD(Workload, expect, read_expectation, OPTIONAL),
-        FIELD(Workload, compare, read_comparison, OPTIONAL),
+        FIELD(Workload, compare, read_output_rules, OPTIONAL),
         {0},
     };
     static const char *const only_stdout[] = {"stdout", NULL};

@@ -33,7 +33,7 @@ static LineReader lines_of(GBytes *output)
 }
 
 /* Past the last line, `line->start` is NULL. */
-static gboolean next_kept(const Comparison *rules, LineReader *reader, Span *line)
+static gboolean next_kept(const OutputRules *rules, LineReader *reader, Span *line)
 {
     while (text_next_line(reader, line)) {
         gboolean filtered = rules->keep || rules->ignore;
@@ -45,7 +45,7 @@ static gboolean next_kept(const Comparison *rules, LineReader *reader, Span *lin
     return FALSE;
 }
 
-gboolean difference_keeps_any_line(const Comparison *rules, GBytes *output)
+gboolean difference_keeps_any_line(const OutputRules *rules, GBytes *output)
 {
     LineReader reader = lines_of(output);
     Span line;
@@ -72,7 +72,7 @@ static char *quote_both(Span actual, Span expected)
     return g_strdup_printf("expected: %s\n     got: %s", wanted, got);
 }
 
-static Difference *compare_in_order(const Comparison *rules, GBytes *actual, GBytes *expected)
+static Difference *compare_in_order(const OutputRules *rules, GBytes *actual, GBytes *expected)
 {
     LineReader got = lines_of(actual);
     LineReader wanted = lines_of(expected);
@@ -98,7 +98,7 @@ static int by_content(gconstpointer a, gconstpointer b, gpointer rules)
     return lines_order(rules, *(const Span *)a, *(const Span *)b);
 }
 
-static GArray *kept_lines(const Comparison *rules, GBytes *output, size_t most)
+static GArray *kept_lines(const OutputRules *rules, GBytes *output, size_t most)
 {
     GArray *lines = g_array_new(TRUE, FALSE, sizeof(Span)); /* ends with a NULL span */
     LineReader reader = lines_of(output);
@@ -107,7 +107,7 @@ static GArray *kept_lines(const Comparison *rules, GBytes *output, size_t most)
     return lines;
 }
 
-static Difference *compare_sorted(const Comparison *rules, const Comparison *ties, GArray *got,
+static Difference *compare_sorted(const OutputRules *rules, const OutputRules *ties, GArray *got,
                                   GArray *wanted)
 {
     g_array_sort_with_data(got, by_content, (gpointer)ties);
@@ -127,15 +127,15 @@ static Difference *compare_sorted(const Comparison *rules, const Comparison *tie
 /* Rounding can part numbers that tie in the expected output, and so reorder their lines. Letting
  * close numbers tie mends that, but is unsteady where they differ by about the tolerance. Either
  * order that lines the outputs up proves them the same. */
-static Difference *compare_unordered(const Comparison *rules, GBytes *actual, GBytes *expected)
+static Difference *compare_unordered(const OutputRules *rules, GBytes *actual, GBytes *expected)
 {
     g_autoptr(GArray) wanted = kept_lines(rules, expected, G_MAXUINT);
     g_autoptr(GArray) got = kept_lines(rules, actual, (size_t)wanted->len + 1);
-    g_autoptr(Difference) by_value = compare_sorted(rules, &(Comparison){0}, got, wanted);
+    g_autoptr(Difference) by_value = compare_sorted(rules, &(OutputRules){0}, got, wanted);
     return by_value ? compare_sorted(rules, rules, got, wanted) : NULL;
 }
 
-Difference *difference_in_lines(const Comparison *rules, GBytes *actual, GBytes *expected)
+Difference *difference_in_lines(const OutputRules *rules, GBytes *actual, GBytes *expected)
 {
     if (g_bytes_get_size(actual) > 0 && g_bytes_equal(actual, expected))
         return NULL;
@@ -154,7 +154,7 @@ static gboolean find_line(const GRegex *pattern, const GPtrArray *outputs, Span 
     return FALSE;
 }
 
-Difference *difference_in_patterns(const Comparison *rules, const GPtrArray *outputs)
+Difference *difference_in_patterns(const OutputRules *rules, const GPtrArray *outputs)
 {
     Span line;
     for (GRegex **pattern = rules->forbid; pattern && *pattern; pattern++) {

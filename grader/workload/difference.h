@@ -12,7 +12,7 @@ void difference_free(Difference *difference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Difference, difference_free)
 
 /* Each returns the first difference, or NULL. Ends of lines and blank last lines do not count. */
-Difference *difference_in_lines(const Comparison *rules, GBytes *actual, GBytes *expected);
-Difference *difference_in_patterns(const Comparison *rules, const GPtrArray *outputs);
+Difference *difference_in_lines(const OutputRules *rules, GBytes *actual, GBytes *expected);
+Difference *difference_in_patterns(const OutputRules *rules, const GPtrArray *outputs);
 
-gboolean difference_keeps_any_line(const Comparison *rules, GBytes *output);
+gboolean difference_keeps_any_line(const OutputRules *rules, GBytes *output);

@@ -10,7 +10,7 @@ enum { QUOTED_LINES = 8 };
 GPtrArray *judge_collect(const Run *run, GError **error)
 {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    for (Words source = run->assignment.workload->compare.from; *source; source++) {
+    for (Words source = run->context.workload->compare.from; *source; source++) {
         GBytes *output = run_output(run, *source, error);
         if (!output)
             return NULL;
@@ -21,7 +21,7 @@ GPtrArray *judge_collect(const Run *run, GError **error)
 
 gboolean judge_needs_expected(const Workload *workload)
 {
-    const Comparison *rules = &workload->compare;
+    const OutputRules *rules = &workload->compare;
     for (Words word = rules->checker; word && *word; word++) {
         if (strstr(*word, "{expected}"))
             return TRUE;
@@ -32,7 +32,7 @@ gboolean judge_needs_expected(const Workload *workload)
 static gboolean report_wrong(const Run *run, const char *source, const char *summary,
                              const char *quote, GError **error)
 {
-    const Workload *workload = run->assignment.workload;
+    const Workload *workload = run->context.workload;
     g_autofree char *where = run_describe(run);
     gboolean quoted = quote && *quote && !workload->hidden;
     fault(error, FAULT_STUDENT, "The %s%s %s, on %s%s%s", source ? "output in " : "output",
@@ -53,15 +53,14 @@ static char *save(const char *folder, const char *name, const GPtrArray *outputs
 static Job *run_checker(const Run *run, const GPtrArray *actual, const GPtrArray *expected,
                         GError **error)
 {
-    g_autofree char *folder = jail_private_path(run->assignment.jail, "checker");
+    g_autofree char *folder = jail_private_path(run->context.jail, "checker");
     g_autofree char *actual_file = save(folder, "output", actual, error);
     g_autofree char *expected_file = actual_file ? save(folder, "expected", expected, error) : NULL;
     const char *const files[] = {"{inputs}",   run->inputs,   "{output}", actual_file,
                                  "{expected}", expected_file, NULL};
-    Job *job = expected_file
-                   ? staff_run(&run->assignment, run->assignment.workload->compare.checker, files,
-                               folder, error)
-                   : NULL;
+    Job *job = expected_file ? staff_run(&run->context, run->context.workload->compare.checker,
+                                         files, folder, error)
+                             : NULL;
     files_remove(folder);
     return job;
 }
@@ -75,7 +74,7 @@ static gboolean ask_checker(const Run *run, const GPtrArray *actual, const GPtrA
         return job != NULL;
     if (job->report.end != SANDBOX_EXITED || job->report.code != 1 ||
         g_bytes_get_size(job->out) == 0 || g_bytes_get_size(job->err) > 0)
-        return staff_explain(&run->assignment, "checker", job, error);
+        return staff_explain(&run->context, "checker", job, error);
     g_autofree char *reason = text_excerpt(job->out, "\\A", QUOTED_LINES);
     return report_wrong(run, NULL, "is wrong", reason, error);
 }
@@ -83,7 +82,7 @@ static gboolean ask_checker(const Run *run, const GPtrArray *actual, const GPtrA
 gboolean judge_outputs(const Run *run, const GPtrArray *actual, const GPtrArray *expected,
                        GError **error)
 {
-    const Comparison *rules = &run->assignment.workload->compare;
+    const OutputRules *rules = &run->context.workload->compare;
     g_autoptr(Difference) in_patterns = difference_in_patterns(rules, actual);
     if (in_patterns)
         return report_wrong(run, NULL, in_patterns->summary, in_patterns->quote, error);

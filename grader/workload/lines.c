@@ -59,7 +59,7 @@ static gboolean skip_blanks(Span *text)
     return text->length < before;
 }
 
-static gboolean is_close(const Comparison *rules, double actual, double expected)
+static gboolean is_close(const OutputRules *rules, double actual, double expected)
 {
     double scale = expected == 0 ? 1 : fabs(expected);
     return isfinite(actual) && isfinite(expected) &&
@@ -67,7 +67,7 @@ static gboolean is_close(const Comparison *rules, double actual, double expected
 }
 
 /* Whether both could pass for the same expected number. */
-static gboolean could_be_one(const Comparison *rules, double a, double b)
+static gboolean could_be_one(const OutputRules *rules, double a, double b)
 {
     double middle = a / 2 + b / 2;
     return (is_close(rules, a, middle) && is_close(rules, b, middle)) ||
@@ -99,7 +99,7 @@ static int byte_order(Span a, Span b)
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
-gboolean lines_match(const Comparison *rules, Span actual, Span expected)
+gboolean lines_match(const OutputRules *rules, Span actual, Span expected)
 {
     if (byte_order(actual, expected) == 0)
         return TRUE;
@@ -115,7 +115,7 @@ gboolean lines_match(const Comparison *rules, Span actual, Span expected)
     return FALSE;
 }
 
-int lines_order(const Comparison *rules, Span a, Span b)
+int lines_order(const OutputRules *rules, Span a, Span b)
 {
     int among_ties = 0;
     for (Span left = a, right = b;;) {

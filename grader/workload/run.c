@@ -11,29 +11,28 @@ enum { QUOTED_LINES = 8 };
 
 static GStrv command_of(const Run *run, const Build *build, GError **error)
 {
-    const Workload *workload = run->assignment.workload;
+    const Workload *workload = run->context.workload;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     if (workload->under) {
-        g_autofree char *tool = jail_find_program(run->assignment.jail, workload->under[0], error);
+        g_autofree char *tool = jail_find_program(run->context.jail, workload->under[0], error);
         if (!tool)
             return NULL;
         g_strv_builder_add(command, tool);
         g_strv_builder_addv(command, (const char **)workload->under + 1);
     }
-    g_auto(GStrv) arguments =
-        placeholders_fill(workload->args, workload, run->assignment.seed, NULL);
+    g_auto(GStrv) arguments = placeholders_fill(workload->args, workload, run->context.seed, NULL);
     g_strv_builder_add(command, build->artifact);
     g_strv_builder_addv(command, (const char **)arguments);
     return g_strv_builder_end(command);
 }
 
-static GStrv environment_of(const Assignment *assignment)
+static GStrv environment_of(const RunContext *context)
 {
     static const char *const defaults[] = {"OMP_NUM_THREADS={cores}", "RAYON_NUM_THREADS={cores}",
                                            "KMP_DUPLICATE_LIB_OK=TRUE", /* see sandbox/openmp.h */
                                            NULL};
-    g_auto(GStrv) settings = words_join(defaults, assignment->workload->env);
-    return placeholders_fill((Words)settings, assignment->workload, assignment->seed, NULL);
+    g_auto(GStrv) settings = words_join(defaults, context->workload->env);
+    return placeholders_fill((Words)settings, context->workload, context->seed, NULL);
 }
 
 static gboolean check_locale(GStrv environment, GError **error)
@@ -52,20 +51,20 @@ static gboolean check_locale(GStrv environment, GError **error)
     return TRUE;
 }
 
-Run *run_new(const Assignment *assignment, const char *inputs, const Build *build, RunMode mode,
+Run *run_new(const RunContext *context, const char *inputs, const Build *build, RunMode mode,
              const cpu_set_t *cpus, GError **error)
 {
-    const Workload *workload = assignment->workload;
+    const Workload *workload = context->workload;
     g_autoptr(Run) run = g_new0(Run, 1);
-    run->assignment = *assignment;
+    run->context = *context;
     run->inputs = inputs;
-    run->folder = g_strdup_printf("%s/run-%08x", build->cell->path, g_random_int());
+    run->folder = g_strdup_printf("%s/run-%08x", build->job_folder->path, g_random_int());
     run->work = g_build_filename(run->folder, "work", NULL);
     g_auto(GStrv) command = command_of(run, build, error);
     if (!command || !files_copy_tree(inputs, run->work, FILES_FOLLOW_LINKS, error) ||
-        !cell_hand_over(build->cell, run->folder, error))
+        !job_folder_hand_over(build->job_folder, run->folder, error))
         return NULL;
-    g_auto(GStrv) environment = environment_of(assignment);
+    g_auto(GStrv) environment = environment_of(context);
     if (!check_locale(environment, error))
         return NULL;
     g_autofree char *input = workload->standard_input
@@ -73,7 +72,7 @@ Run *run_new(const Assignment *assignment, const char *inputs, const Build *buil
                                  : NULL;
     JobSpec spec = {
         .policy = mode == RUN_TIMED ? JOB_RUN : JOB_DIAGNOSE,
-        .cell = build->cell,
+        .job_folder = build->job_folder,
         .command = (Words)command,
         .environment = (Words)environment,
         .writable = run->folder,
@@ -84,7 +83,7 @@ Run *run_new(const Assignment *assignment, const char *inputs, const Build *buil
         .limits = workload->limits,
     };
     spec.limits.disk += files_disk_use(run->folder); /* the inputs are not the student's doing */
-    run->job = job_new(assignment->jail, &spec, error);
+    run->job = job_new(context->jail, &spec, error);
     if (!run->job)
         return NULL;
     run->job->limits = workload->limits;
@@ -102,13 +101,12 @@ void run_free(Run *run)
 
 char *run_describe(const Run *run)
 {
-    const Workload *workload = run->assignment.workload;
+    const Workload *workload = run->context.workload;
     if (workload->hidden)
         return g_strdup("a hidden workload");
     if (words_count(workload->args) == 0)
         return g_strdup_printf("workload %s", workload->name);
-    g_auto(GStrv) arguments =
-        placeholders_fill(workload->args, workload, run->assignment.seed, NULL);
+    g_auto(GStrv) arguments = placeholders_fill(workload->args, workload, run->context.seed, NULL);
     g_autofree char *joined = g_strjoinv(" ", arguments);
     return g_strdup_printf("workload %s (arguments: %s)", workload->name, joined);
 }
@@ -127,7 +125,7 @@ static const char *advice_for(const Run *run)
         return "Start a fixed number of threads, or stop splitting the work below some size.";
     default: break;
     }
-    if (run->assignment.workload->processes)
+    if (run->context.workload->processes)
         return "Run it on the same kind of input to find the cause. It can use only its current "
                "folder.";
     return "Run it on the same kind of input to find the cause. It can use only its current "
@@ -137,7 +135,7 @@ static const char *advice_for(const Run *run)
 
 gboolean run_check_end(const Run *run, GError **error)
 {
-    const Workload *workload = run->assignment.workload;
+    const Workload *workload = run->context.workload;
     const SandboxReport *report = &run->job->report;
     if (report->end == SANDBOX_EXITED && workload->expect.statuses[report->code])
         return TRUE;

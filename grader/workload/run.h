@@ -5,7 +5,7 @@
 #include "grader/workload/staff.h"
 
 typedef struct {
-    Assignment assignment;
+    RunContext context;
     const char *inputs; /* the folder that the run's own starts as a copy of */
     char *folder;
     char *work;
@@ -15,7 +15,7 @@ typedef struct {
 typedef enum { RUN_UNTIMED, RUN_TIMED } RunMode;
 
 /* The program starts with job_continue on the run's job. */
-Run *run_new(const Assignment *assignment, const char *inputs, const Build *build, RunMode mode,
+Run *run_new(const RunContext *context, const char *inputs, const Build *build, RunMode mode,
              const cpu_set_t *cpus, GError **error);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)

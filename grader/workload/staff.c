@@ -24,15 +24,15 @@ static gboolean resolve_program(const Rubric *rubric, char **program, GError **e
     return TRUE;
 }
 
-Job *staff_run(const Assignment *assignment, Words command, Words more, const char *folder,
+Job *staff_run(const RunContext *context, Words command, Words more, const char *folder,
                GError **error)
 {
-    const Rubric *rubric = assignment->rubric;
+    const Rubric *rubric = context->rubric;
     g_auto(GStrv) values = words_join(
         (const char *const[]){"{rubric}", rubric->folder, "{starter}", rubric->starter, NULL},
         more);
     g_auto(GStrv) filled =
-        placeholders_fill(command, assignment->workload, assignment->seed, (Words)values);
+        placeholders_fill(command, context->workload, context->seed, (Words)values);
     if (!resolve_program(rubric, &filled[0], error))
         return NULL;
     JobSpec spec = {
@@ -44,13 +44,12 @@ Job *staff_run(const Assignment *assignment, Words command, Words more, const ch
         .directory = folder,
         .limits = limits,
     };
-    return job_run(assignment->jail, &spec, error);
+    return job_run(context->jail, &spec, error);
 }
 
-gboolean staff_explain(const Assignment *assignment, const char *key, const Job *job,
-                       GError **error)
+gboolean staff_explain(const RunContext *context, const char *key, const Job *job, GError **error)
 {
-    const Workload *workload = assignment->workload;
+    const Workload *workload = context->workload;
     g_autofree char *end = job_describe_end(job);
     g_autofree char *excerpt = text_excerpt(job->err, NULL, QUOTED_LINES);
     gboolean quote = *excerpt && !workload->hidden;
@@ -61,19 +60,19 @@ gboolean staff_explain(const Assignment *assignment, const char *key, const Job 
                                        : "");
 }
 
-gboolean staff_generate(const Assignment *assignment, const char *folder, GError **error)
+gboolean staff_generate(const RunContext *context, const char *folder, GError **error)
 {
-    const Workload *workload = assignment->workload;
+    const Workload *workload = context->workload;
     g_autofree char *start = g_build_filename(folder, workload->generate.dir, NULL);
     if (g_mkdir_with_parents(start, 0755) != 0)
         return fault_errno(error, "create", start);
     if (!workload->generate.run)
         return TRUE;
-    g_autoptr(Job) job = staff_run(assignment, workload->generate.run, NULL, start, error);
+    g_autoptr(Job) job = staff_run(context, workload->generate.run, NULL, start, error);
     if (!job)
         return FALSE;
     if (!job_succeeded(job))
-        return staff_explain(assignment, "generate", job, error);
+        return staff_explain(context, "generate", job, error);
     g_autofree char *input = g_build_filename(folder, workload->standard_input, NULL);
     return g_file_test(input, G_FILE_TEST_EXISTS) ||
            node_fault(node_get(workload->node, "stdin"), error,

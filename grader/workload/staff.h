@@ -8,15 +8,14 @@ typedef struct {
     const Rubric *rubric;
     const Workload *workload;
     guint32 seed;
-} Assignment;
+} RunContext;
 
 /* Runs `command` in `folder`, with {rubric}, {starter} and the placeholders in `more` filled in. */
-Job *staff_run(const Assignment *assignment, Words command, Words more, const char *folder,
+Job *staff_run(const RunContext *context, Words command, Words more, const char *folder,
                GError **error);
 
 /* Sets the staff's fault for a program of theirs, named by its rubric key, that failed. */
-gboolean staff_explain(const Assignment *assignment, const char *key, const Job *job,
-                       GError **error);
+gboolean staff_explain(const RunContext *context, const char *key, const Job *job, GError **error);
 
 /* Makes the workload's inputs in `folder`, which must not exist. */
-gboolean staff_generate(const Assignment *assignment, const char *folder, GError **error);
+gboolean staff_generate(const RunContext *context, const char *folder, GError **error);

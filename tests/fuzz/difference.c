@@ -8,9 +8,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint8_t *middle = size > 1 ? memchr(data + 1, '\0', size - 1) : NULL;
     if (!middle)
         return 0;
-    Comparison rules = {.unordered = data[0] & 1,
-                        .tolerance = data[0] & 2 ? 1e-3 : 0,
-                        .keep = data[0] & 4 ? fuzz_rubric()->compare.keep : NULL};
+    OutputRules rules = {.unordered = data[0] & 1,
+                         .tolerance = data[0] & 2 ? 1e-3 : 0,
+                         .keep = data[0] & 4 ? fuzz_rubric()->compare.keep : NULL};
     g_autoptr(GBytes) first = g_bytes_new(data + 1, (gsize)(middle - data - 1));
     g_autoptr(GBytes) second = g_bytes_new(middle + 1, (gsize)(data + size - middle - 1));
     g_autoptr(Difference) forth = difference_in_lines(&rules, first, second);

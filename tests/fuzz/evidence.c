@@ -1,9 +1,9 @@
 /* Stored evidence through scoring and every report, and the same JSON as a stored result and as
  * Gradescope's metadata. */
-#include "grader/course/metadata.h"
-#include "grader/pipeline/score.h"
+#include "grader/platforms/metadata.h"
 #include "grader/report/html.h"
 #include "grader/report/index.h"
+#include "grader/score/score.h"
 #include "tests/fuzz/fuzz.h"
 
 static void render(json_t *result)

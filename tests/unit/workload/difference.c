@@ -2,7 +2,7 @@
 
 #include "tests/unit/unit.h"
 
-static gboolean same(Comparison rules, const char *actual, const char *expected)
+static gboolean same(OutputRules rules, const char *actual, const char *expected)
 {
     g_autoptr(GBytes) got = bytes_of(actual);
     g_autoptr(GBytes) wanted = bytes_of(expected);
@@ -12,7 +12,7 @@ static gboolean same(Comparison rules, const char *actual, const char *expected)
 
 TEST(only_line_ends_are_forgiven_by_default)
 {
-    Comparison exact = {0};
+    OutputRules exact = {0};
     assert_true(same(exact, "a \r\nb\r\n\r\n", "a\nb"));
     assert_true(same(exact, "", ""));
     assert_false(same(exact, "", "a"));
@@ -23,7 +23,7 @@ TEST(only_line_ends_are_forgiven_by_default)
 
 TEST(numbers_are_compared_inside_text)
 {
-    Comparison close = {.tolerance = 1e-3};
+    OutputRules close = {.tolerance = 1e-3};
     assert_true(same(close, "took 5.971s (-17.6/17.8)", "took 5.972s (-17.601/17.8)"));
     assert_true(same(close, "x  1e3.", "x 1000.1."));
     assert_true(same(close, "e= 0.0000", "e=-0.0000"));
@@ -32,22 +32,22 @@ TEST(numbers_are_compared_inside_text)
     assert_false(same(close, "5.97m", "5.97s"));
     assert_false(same(close, "0", "1e-12"));
     assert_false(same(close, "-1", "1"));
-    assert_true(same((Comparison){.absolute_tolerance = 1e-9}, "0", "1e-12"));
+    assert_true(same((OutputRules){.absolute_tolerance = 1e-9}, "0", "1e-12"));
 }
 
 TEST(what_is_no_number_never_matches_one)
 {
     static const char *const impostors[] = {"nan", "NaN", "-nan", "inf", "1e999", "0x1p0", "", "."};
     for (size_t i = 0; i < G_N_ELEMENTS(impostors); i++)
-        assert_false(same((Comparison){.tolerance = 1e300}, impostors[i], "1"));
+        assert_false(same((OutputRules){.tolerance = 1e300}, impostors[i], "1"));
 }
 
 TEST(lines_are_kept_and_ignored_in_any_bytes)
 {
     g_autoptr(GRegex) sums = g_regex_new("^sum", G_REGEX_RAW, 0, NULL);
-    assert_true(same((Comparison){.keep = sums}, "debug \xff\nsum 1\nmore", "sum 1"));
-    assert_false(same((Comparison){.keep = sums}, "sum 1\nsum \xff", "sum 1"));
-    assert_true(same((Comparison){.ignore = sums}, "sum 2\na", "a\nsum 1"));
+    assert_true(same((OutputRules){.keep = sums}, "debug \xff\nsum 1\nmore", "sum 1"));
+    assert_false(same((OutputRules){.keep = sums}, "sum 1\nsum \xff", "sum 1"));
+    assert_true(same((OutputRules){.ignore = sums}, "sum 2\na", "a\nsum 1"));
 }
 
 TEST(the_quote_shows_where_a_long_line_differs)
@@ -56,7 +56,7 @@ TEST(the_quote_shows_where_a_long_line_differs)
     g_autoptr(GBytes) wanted = bytes_of(long_line);
     long_line[4000] = 'Z';
     g_autoptr(GBytes) got = bytes_of(long_line);
-    g_autoptr(Difference) difference = difference_in_lines(&(Comparison){0}, got, wanted);
+    g_autoptr(Difference) difference = difference_in_lines(&(OutputRules){0}, got, wanted);
     assert_contains(difference->quote, "aZa");
     assert_true(strlen(difference->quote) < 500);
 }
@@ -64,7 +64,7 @@ TEST(the_quote_shows_where_a_long_line_differs)
 TEST(any_shuffle_matches_unordered_and_any_change_does_not)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    Comparison rules = {.unordered = TRUE, .tolerance = 1e-6};
+    OutputRules rules = {.unordered = TRUE, .tolerance = 1e-6};
     for (int round = 0; round < 300; round++) {
         g_autoptr(GString) expected = g_string_new("");
         g_autoptr(GString) shuffled = g_string_new("");
@@ -83,7 +83,7 @@ TEST(any_shuffle_matches_unordered_and_any_change_does_not)
 TEST(rounding_may_reorder_lines_that_tie)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    Comparison rules = {.unordered = TRUE, .tolerance = 1e-6};
+    OutputRules rules = {.unordered = TRUE, .tolerance = 1e-6};
     assert_true(same(rules, "1.0000001 a\n1 b", "1 a\n1 b"));
     assert_true(same(rules, "1.0000019 a\n1 b", "1 b\n1.0000021 a"));
     assert_false(same(rules, "1 a\n2 b", "2 a\n1 b"));

@@ -1,9 +1,9 @@
-#include "grader/course/handout.h"
+#include "grader/authoring/handout.h"
 
 #include "grader/base/fault.h"
 #include "grader/jail/boundary.h"
 #include "grader/lab/store.h"
-#include "grader/pipeline/prepare.h"
+#include "grader/measure/prepare.h"
 #include "grader/rubric/document.h"
 #include "grader/workload/placeholders.h"
 
@@ -166,7 +166,7 @@ static gboolean write_public_rubric(Lab *lab, const char *inner, GError **error)
             return FALSE;
     }
     const char *rust =
-        rubric->rust || !lab->workshop.rust ? rubric->rust : lab->workshop.rust->version;
+        rubric->rust || !lab->builder.rust ? rubric->rust : lab->builder.rust->version;
     json_t *compare = json_object_get(original, "compare");
     json_object_del(compare, "checker");
     /* Built from what may be public, so that a key added later stays private until listed here. */

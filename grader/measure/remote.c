@@ -1,11 +1,11 @@
-#include "grader/pipeline/remote.h"
+#include "grader/measure/remote.h"
 
 #include "grader/base/fault.h"
 #include "grader/base/progress.h"
 #include "grader/base/text.h"
 #include "grader/intake/pack.h"
-#include "grader/pipeline/prepare.h"
-#include "grader/pipeline/score.h"
+#include "grader/measure/prepare.h"
+#include "grader/score/score.h"
 
 #include <math.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "grader/pipeline/target.h"
+#include "grader/measure/target.h"
 
 #include "grader/base/fault.h"
 #include "grader/base/host.h"

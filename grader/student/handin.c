@@ -1,4 +1,4 @@
-#include "grader/course/handin.h"
+#include "grader/student/handin.h"
 
 #include "grader/base/fault.h"
 #include "grader/base/text.h"
@@ -44,7 +44,7 @@ static gboolean is_crate(const Lab *lab, const char *folder)
 static Job *ask_cargo(Lab *lab, const char *folder, const char *target, Words arguments,
                       const char *setting)
 {
-    const RustToolchain *rust = workshop_rust(&lab->workshop, NULL);
+    const RustToolchain *rust = builder_rust(&lab->builder, NULL);
     if (!rust)
         return NULL;
     g_auto(GStrv) start = words_join((const char *const[]){rust->cargo, NULL}, arguments);

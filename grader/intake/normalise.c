@@ -1,4 +1,4 @@
-#include "grader/intake/tidy.h"
+#include "grader/intake/normalise.h"
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
@@ -97,8 +97,8 @@ static void note_git_mishaps(const char *tree, const char *file, GBytes *content
         note_empty_submodules(tree, content, notes);
 }
 
-static gboolean tidy_file(const char *tree, const char *file, const char *spelling,
-                          GPtrArray *dropped, json_t *notes, GError **error)
+static gboolean normalise_file(const char *tree, const char *file, const char *spelling,
+                               GPtrArray *dropped, json_t *notes, GError **error)
 {
     g_autofree char *path = g_build_filename(tree, file, NULL);
     g_autoptr(GBytes) content = files_map(path, error);
@@ -113,7 +113,8 @@ static gboolean tidy_file(const char *tree, const char *file, const char *spelli
            (!spelling || respell(tree, file, spelling, notes, error));
 }
 
-gboolean tidy_tree(const char *tree, const GPtrArray *starter_files, json_t *notes, GError **error)
+gboolean normalise_tree(const char *tree, const GPtrArray *starter_files, json_t *notes,
+                        GError **error)
 {
     g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < starter_files->len; i++)
@@ -123,8 +124,8 @@ gboolean tidy_tree(const char *tree, const GPtrArray *starter_files, json_t *not
     g_autoptr(GPtrArray) dropped = g_ptr_array_new();
     for (guint i = 0; i < files->len; i++) {
         g_autofree char *lower = g_ascii_strdown(files->pdata[i], -1);
-        if (!tidy_file(tree, files->pdata[i], g_hash_table_lookup(spellings, lower), dropped, notes,
-                       error))
+        if (!normalise_file(tree, files->pdata[i], g_hash_table_lookup(spellings, lower), dropped,
+                            notes, error))
             return FALSE;
     }
     if (dropped->len > 0)

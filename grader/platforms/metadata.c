@@ -1,4 +1,4 @@
-#include "grader/course/metadata.h"
+#include "grader/platforms/metadata.h"
 
 #include "grader/base/text.h"
 

@@ -1,10 +1,10 @@
-#include "grader/course/verify.h"
+#include "grader/authoring/verify.h"
 
+#include "grader/authoring/findings.h"
 #include "grader/base/fault.h"
-#include "grader/course/findings.h"
-#include "grader/pipeline/grade.h"
-#include "grader/pipeline/score.h"
+#include "grader/measure/grade.h"
 #include "grader/report/report.h"
+#include "grader/score/score.h"
 #include "grader/workload/difference.h"
 #include "grader/workload/judge.h"
 #include "grader/workload/lines.h"
@@ -78,7 +78,7 @@ static void suggest_curves(const json_t *result, json_t *findings)
 }
 
 /* The output with every number made 0. Sets `*changed` if that changes a line that is compared. */
-static GBytes *with_zeros(const Comparison *rules, GBytes *output, gboolean *changed)
+static GBytes *with_zeros(const OutputRules *rules, GBytes *output, gboolean *changed)
 {
     GString *zeroed = g_string_new("");
     LineReader all = text_lines(output);
@@ -92,7 +92,7 @@ static GBytes *with_zeros(const Comparison *rules, GBytes *output, gboolean *cha
         }
     }
     GBytes *result = g_string_free_to_bytes(zeroed);
-    Comparison exact = {
+    OutputRules exact = {
         .keep = rules->keep, .ignore = rules->ignore, .absolute_tolerance = G_MINDOUBLE};
     g_autoptr(Difference) difference = difference_in_lines(&exact, result, output);
     *changed |= difference != NULL;
@@ -103,7 +103,7 @@ static GBytes *with_zeros(const Comparison *rules, GBytes *output, gboolean *cha
 static gboolean refuses(const Run *run, const GPtrArray *fakes, const GPtrArray *expected,
                         const char *what, GError **error)
 {
-    const Workload *workload = run->assignment.workload;
+    const Workload *workload = run->context.workload;
     g_autoptr(GError) verdict = NULL;
     if (judge_outputs(run, fakes, expected, &verdict)) {
         fault(error, FAULT_STAFF, "On workload %s, %s passes", workload->name, what);
@@ -114,7 +114,7 @@ static gboolean refuses(const Run *run, const GPtrArray *fakes, const GPtrArray 
 
 static gboolean refuses_fakes(Lab *lab, const Run *run, GError **error)
 {
-    const Workload *workload = run->assignment.workload;
+    const Workload *workload = run->context.workload;
     const GPtrArray *expected = NULL;
     g_autoptr(GPtrArray) real =
         lab_expected(lab, workload, &expected, error) ? judge_collect(run, error) : NULL;

@@ -1,7 +1,7 @@
 /* What git and `cargo package` do to a student's files. */
-#include "grader/course/handin.h"
 #include "grader/intake/git.h"
 #include "grader/intake/lookup.h"
+#include "grader/student/handin.h"
 
 #include <sys/stat.h>
 

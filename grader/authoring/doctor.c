@@ -1,9 +1,9 @@
-#include "grader/course/doctor.h"
+#include "grader/authoring/doctor.h"
 
+#include "grader/authoring/findings.h"
 #include "grader/base/fault.h"
 #include "grader/base/host.h"
 #include "grader/build/rust.h"
-#include "grader/course/findings.h"
 #include "grader/jail/boundary.h"
 #include "grader/timing/noise.h"
 #include "sandbox/landlock.h"

@@ -1,13 +1,13 @@
-#include "grader/pipeline/grade.h"
+#include "grader/measure/grade.h"
 
 #include "grader/base/fault.h"
 #include "grader/base/host.h"
 #include "grader/base/progress.h"
 #include "grader/base/text.h"
 #include "grader/jail/boundary.h"
-#include "grader/pipeline/remote.h"
-#include "grader/pipeline/score.h"
-#include "grader/pipeline/target.h"
+#include "grader/measure/remote.h"
+#include "grader/measure/target.h"
+#include "grader/score/score.h"
 
 typedef struct {
     const GradeRequest *request;

@@ -1,4 +1,4 @@
-#include "grader/jail/cell.h"
+#include "grader/jail/job_folder.h"
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
@@ -34,8 +34,8 @@ static gboolean is_mapped(const char *uid_map, UidRange range)
 
 static gboolean is_taken(const Jail *jail, uid_t uid)
 {
-    g_autofree char *cell = g_strdup_printf("%s/cell-%08x", jail->root, uid);
-    if (getpwuid(uid) || getgrgid(uid) || g_file_test(cell, G_FILE_TEST_EXISTS))
+    g_autofree char *job_folder = g_strdup_printf("%s/job-%08x", jail->root, uid);
+    if (getpwuid(uid) || getgrgid(uid) || g_file_test(job_folder, G_FILE_TEST_EXISTS))
         return TRUE;
     g_autoptr(GPtrArray) processes = files_children("/proc");
     for (guint i = 0; i < processes->len; i++) {
@@ -71,51 +71,51 @@ static uid_t pick_uid(const Jail *jail)
     }
 }
 
-Cell *cell_new(Jail *jail, GError **error)
+JobFolder *job_folder_new(Jail *jail, GError **error)
 {
-    g_autoptr(Cell) cell = g_new0(Cell, 1);
-    cell->jail = jail;
-    cell->uid = pick_uid(jail);
+    g_autoptr(JobFolder) job_folder = g_new0(JobFolder, 1);
+    job_folder->jail = jail;
+    job_folder->uid = pick_uid(jail);
     /* Names of one length give both sides of a timing the same stack layout. */
-    g_autofree char *path =
-        g_strdup_printf("%s/cell-%08x", jail->root, cell->uid ? cell->uid : random_number());
+    g_autofree char *path = g_strdup_printf("%s/job-%08x", jail->root,
+                                            job_folder->uid ? job_folder->uid : random_number());
     if (mkdir(path, 0750) != 0) {
         fault_errno(error, "create", path);
         return NULL;
     }
-    cell->path = g_steal_pointer(&path);
-    if (cell->uid && chown(cell->path, 0, cell->uid) != 0) {
-        fault_errno(error, "give another uid", cell->path);
+    job_folder->path = g_steal_pointer(&path);
+    if (job_folder->uid && chown(job_folder->path, 0, job_folder->uid) != 0) {
+        fault_errno(error, "give another uid", job_folder->path);
         return NULL;
     }
-    return g_steal_pointer(&cell);
+    return g_steal_pointer(&job_folder);
 }
 
-void cell_free(Cell *cell)
+void job_folder_free(JobFolder *job_folder)
 {
-    if (cell->path)
-        files_remove(cell->path);
-    g_free(cell->path);
-    g_free(cell);
+    if (job_folder->path)
+        files_remove(job_folder->path);
+    g_free(job_folder->path);
+    g_free(job_folder);
 }
 
 static TreeStep give(int parent, const char *name, const struct stat *info G_GNUC_UNUSED,
                      void *data)
 {
-    uid_t uid = ((const Cell *)data)->uid;
+    uid_t uid = ((const JobFolder *)data)->uid;
     return fchownat(parent, name, uid, uid, AT_SYMLINK_NOFOLLOW) == 0 ? TREE_ENTER : TREE_STOP;
 }
 
-gboolean cell_hand_over(const Cell *cell, const char *folder, GError **error)
+gboolean job_folder_hand_over(const JobFolder *job_folder, const char *folder, GError **error)
 {
-    return !cell->uid || tree_walk(AT_FDCWD, folder, give, (void *)cell) ||
+    return !job_folder->uid || tree_walk(AT_FDCWD, folder, give, (void *)job_folder) ||
            fault_errno(error, "hand over", folder);
 }
 
 static TreeStep take_back(int parent, const char *name, const struct stat *info, void *data)
 {
     /* What another uid owns is a hard link that the job made, and not ours to change. */
-    if (info->st_uid != ((const Cell *)data)->uid)
+    if (info->st_uid != ((const JobFolder *)data)->uid)
         return TREE_ENTER;
     mode_t mode = S_ISDIR(info->st_mode) || info->st_mode & S_IXUSR ? 0755 : 0644;
     gboolean taken = fchownat(parent, name, 0, 0, AT_SYMLINK_NOFOLLOW) == 0 &&
@@ -123,8 +123,8 @@ static TreeStep take_back(int parent, const char *name, const struct stat *info,
     return taken ? TREE_ENTER : TREE_STOP;
 }
 
-gboolean cell_seal(const Cell *cell, const char *folder, GError **error)
+gboolean job_folder_seal(const JobFolder *job_folder, const char *folder, GError **error)
 {
-    return !cell->uid || tree_walk(AT_FDCWD, folder, take_back, (void *)cell) ||
+    return !job_folder->uid || tree_walk(AT_FDCWD, folder, take_back, (void *)job_folder) ||
            fault_errno(error, "seal", folder);
 }

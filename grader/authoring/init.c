@@ -1,4 +1,4 @@
-#include "grader/course/init.h"
+#include "grader/authoring/init.h"
 
 #include "grader/assets/assets.h"
 #include "grader/base/fault.h"
@@ -7,7 +7,7 @@
 #include "grader/base/progress.h"
 #include "grader/build/build.h"
 #include "grader/intake/intake.h"
-#include "grader/intake/tidy.h"
+#include "grader/intake/normalise.h"
 #include "grader/jail/boundary.h"
 #include "grader/rubric/sections.h"
 
@@ -68,10 +68,10 @@ static gboolean describe_builds(Jail *jail, const char *tree, GString *text, GEr
     BuildSpec spec = build_spec_defaults;
     spec.name = "project's";
     spec.system = (Variant){&system->schema, settings};
-    Workshop workshop = {.jail = jail, .starter = tree};
+    Builder builder = {.jail = jail, .starter = tree};
     progress_show("Building the project");
-    g_autoptr(Build) build = build_tree(&workshop, &spec, tree, BUILD_AS_IS);
-    g_clear_pointer(&workshop.rust, rust_free);
+    g_autoptr(Build) build = build_tree(&builder, &spec, tree, BUILD_AS_IS);
+    g_clear_pointer(&builder.rust, rust_free);
     if (build->failure)
         return fault_repeat(error, build->failure);
     fill_in_build(text, "@RELEASE@", build, FALSE);
@@ -110,7 +110,7 @@ gboolean init_from_project(const char *project, const char *lab, GError **error)
     g_autoptr(json_t) notes = json_array();
     g_autoptr(GPtrArray) nothing = g_ptr_array_new();
     g_autoptr(GString) text = g_string_new(asset_rubric_yaml);
-    if (!tree || !tidy_tree(tree, nothing, notes, error))
+    if (!tree || !normalise_tree(tree, nothing, notes, error))
         return FALSE;
     boundary_make_do(jail);
     if (!describe_builds(jail, tree, text, error))

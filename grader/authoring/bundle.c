@@ -1,12 +1,12 @@
-#include "grader/course/bundle.h"
+#include "grader/authoring/bundle.h"
 
 #include "grader/assets/assets.h"
 #include "grader/base/fault.h"
 #include "grader/base/host.h"
 #include "grader/base/progress.h"
 #include "grader/base/text.h"
-#include "grader/pipeline/prepare.h"
-#include "grader/pipeline/remote.h"
+#include "grader/measure/prepare.h"
+#include "grader/measure/remote.h"
 #include "grader/rubric/document.h"
 
 #include <sys/stat.h>
@@ -19,11 +19,11 @@ static const char entry_point[] = "#!/bin/sh\nexec /usr/local/bin/perfgrade grad
 static const struct {
     const char *pattern;
     const char *packages;
-} telltales[] = {{"valgrind", "valgrind"},
-                 {"clang", "clang libomp-dev"},
-                 {"gfortran", "gfortran"},
-                 {"\"(ssh|host_key)\"", "openssh-client"},
-                 {"\"(LC_\\w+|LANG)\"", "locales-all"}};
+} implied_packages[] = {{"valgrind", "valgrind"},
+                        {"clang", "clang libomp-dev"},
+                        {"gfortran", "gfortran"},
+                        {"\"(ssh|host_key)\"", "openssh-client"},
+                        {"\"(LC_\\w+|LANG)\"", "locales-all"}};
 
 static char *list_packages(const Rubric *rubric)
 {
@@ -32,9 +32,9 @@ static char *list_packages(const Rubric *rubric)
     GString *packages = g_string_new("");
     for (Words package = rubric->packages; package && *package; package++)
         g_string_append_printf(packages, " %s", *package);
-    for (size_t i = 0; i < G_N_ELEMENTS(telltales); i++) {
-        if (g_regex_match_simple(telltales[i].pattern, text, G_REGEX_RAW, 0))
-            g_string_append_printf(packages, " %s", telltales[i].packages);
+    for (size_t i = 0; i < G_N_ELEMENTS(implied_packages); i++) {
+        if (g_regex_match_simple(implied_packages[i].pattern, text, G_REGEX_RAW, 0))
+            g_string_append_printf(packages, " %s", implied_packages[i].packages);
     }
     return g_strchug(g_string_free(packages, FALSE));
 }
@@ -46,7 +46,7 @@ static const char *rust_version(Lab *lab, GError **error)
         const BuildSpec *spec = lab->rubric->builds->pdata[i];
         if (!node_get(spec->node, "cargo"))
             continue;
-        const RustToolchain *rust = workshop_rust(&lab->workshop, error);
+        const RustToolchain *rust = builder_rust(&lab->builder, error);
         if (rust && strchr(rust->version, '-'))
             fault(error, FAULT_STAFF,
                   "This host's Rust is %s; give a stable version under `rust` in the rubric",

@@ -2,9 +2,9 @@
 #include "grader/base/fault.h"
 #include "grader/base/host.h"
 #include "grader/lab/store.h"
-#include "grader/pipeline/grade.h"
-#include "grader/pipeline/prepare.h"
-#include "grader/pipeline/remote.h"
+#include "grader/measure/grade.h"
+#include "grader/measure/prepare.h"
+#include "grader/measure/remote.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
-#include "grader/pipeline/prepare.h"
+#include "grader/measure/prepare.h"
 
 #include "grader/base/fault.h"
 #include "grader/base/host.h"
 #include "grader/lab/keys.h"
-#include "grader/pipeline/target.h"
+#include "grader/measure/target.h"
 #include "grader/rubric/document.h"
 #include "grader/workload/placeholders.h"
 

@@ -1,4 +1,4 @@
-#include "grader/course/findings.h"
+#include "grader/authoring/findings.h"
 
 #include "grader/base/fault.h"
 

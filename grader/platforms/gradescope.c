@@ -3,16 +3,16 @@
  * clock, since Gradescope's own time-out would overwrite the file with a zero. Whether the child
  * ends, crashes or is killed, the file holds all that was graded by then.
  */
-#include "grader/course/gradescope.h"
+#include "grader/platforms/gradescope.h"
 
 #include "grader/base/fault.h"
 #include "grader/base/host.h"
-#include "grader/course/metadata.h"
 #include "grader/jail/boundary.h"
-#include "grader/pipeline/grade.h"
-#include "grader/pipeline/prepare.h"
-#include "grader/pipeline/score.h"
+#include "grader/measure/grade.h"
+#include "grader/measure/prepare.h"
+#include "grader/platforms/metadata.h"
 #include "grader/report/report.h"
+#include "grader/score/score.h"
 
 #include <math.h>
 #include <sys/prctl.h>

@@ -1,4 +1,4 @@
-#include "grader/pipeline/score.h"
+#include "grader/score/score.h"
 
 #include "grader/base/fault.h"
 

@@ -1,6 +1,0 @@
-/* Undoes what editors, packers and earlier builds did to a tree. */
-#pragma once
-
-#include "grader/base/json.h"
-
-gboolean tidy_tree(const char *tree, const GPtrArray *starter_files, json_t *notes, GError **error);

@@ -2,7 +2,7 @@
 
 #include "grader/base/host.h"
 #include "grader/base/progress.h"
-#include "grader/timing/referee.h"
+#include "grader/timing/scheduler.h"
 
 #include <math.h>
 #include <poll.h>
@@ -14,14 +14,9 @@
 enum {
     /* A target times one submission at a time, and a longer queue would run into time limits. */
     MOST_AT_A_TARGET = 2,
-    /* Enough to fill heats. More hardly save time, and an interruption would waste their builds. */
+    /* Enough to fill rounds. More hardly save time, and an interruption wastes their builds. */
     MOST_WAITING = 12,
 };
-
-typedef struct {
-    Delegate delegate;
-    pid_t pid;
-} Worker;
 
 typedef struct {
     const Records *records;
@@ -29,10 +24,10 @@ typedef struct {
     size_t width; /* how many may work at once */
     size_t started;
     size_t done;
-    guint64 disk_to_spare;
+    guint64 disk_to_keep_free;
     gboolean is_filling;
     GPtrArray *working;
-    GPtrArray *waiting; /* for a heat, the earliest first */
+    GPtrArray *waiting; /* for a round, the earliest first */
     GPtrArray *timed;   /* for a core to go on with */
 } Pool;
 
@@ -47,14 +42,14 @@ void pool_show_progress(size_t done, size_t count, GTimer *timer)
 
 /* Forked, it finds the references built. What it builds itself goes when it ends. */
 static _Noreturn void be_worker(const Records *records, const json_t *task, pid_t parent,
-                                int referee)
+                                int scheduler)
 {
     g_autoptr(GError) error = NULL;
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(1);
     g_random_set_seed(g_random_int() ^ (guint32)getpid());
     progress_silence();
-    records->lab->referee = &referee;
+    records->lab->scheduler = &scheduler;
     if (!lab_join_machine(records->lab, &error) || !records_measure(records, task, &error))
         g_printerr("\rperfgrade: %s\n", error->message);
     g_hash_table_remove_all(records->lab->starter_variants);
@@ -73,7 +68,7 @@ static void start_worker(Pool *pool)
     close(ends[1]);
     if (pid > 0) {
         g_ptr_array_add(pool->working,
-                        g_memdup2(&(Worker){{.socket = ends[0]}, pid}, sizeof(Worker)));
+                        g_memdup2(&(Worker){.socket = ends[0], .pid = pid}, sizeof(Worker)));
     } else {
         close(ends[0]);
         pool->done++;
@@ -86,39 +81,38 @@ static gboolean has_room_for_task(Pool *pool)
 {
     size_t alive = pool->started - pool->done;
     size_t may_wait =
-        host_free_disk(pool->records->lab->jail->root) > pool->disk_to_spare ? MOST_WAITING : 0;
+        host_free_disk(pool->records->lab->jail->root) > pool->disk_to_keep_free ? MOST_WAITING : 0;
     pool->is_filling = alive < may_wait + pool->width && (pool->is_filling || alive <= may_wait);
     return pool->is_filling && pool->started < json_array_size(pool->tasks);
 }
 
-/* Until one of those at work enters a heat, or ends. */
+/* Until one of those at work asks for a pair, or ends. */
 static void wait_for_workers(Pool *pool)
 {
     g_autofree struct pollfd *sockets = g_new(struct pollfd, pool->working->len);
     for (guint i = 0; i < pool->working->len; i++)
-        sockets[i] =
-            (struct pollfd){((Worker *)pool->working->pdata[i])->delegate.socket, POLLIN, 0};
+        sockets[i] = (struct pollfd){((Worker *)pool->working->pdata[i])->socket, POLLIN, 0};
     poll(sockets, pool->working->len, -1);
     for (guint i = pool->working->len; i-- > 0;) {
         if (!sockets[i].revents)
             continue;
         g_autofree Worker *worker = g_ptr_array_steal_index(pool->working, i);
-        if (referee_admit(&worker->delegate)) {
+        if (scheduler_accept(worker)) {
             g_ptr_array_add(pool->waiting, g_steal_pointer(&worker));
         } else {
-            close(worker->delegate.socket);
+            close(worker->socket);
             waitpid(worker->pid, NULL, 0);
             pool->done++;
         }
     }
 }
 
-static void hold_heat(Pool *pool)
+static void run_round(Pool *pool)
 {
-    Entrant **entrants = (Entrant **)pool->waiting->pdata;
-    size_t count = heat_choose(entrants, pool->waiting->len, host_free_memory());
+    PendingPair **pairs = (PendingPair **)pool->waiting->pdata;
+    size_t count = round_choose(pairs, pool->waiting->len, host_free_memory());
     lab_lock_machine(pool->records->lab, MACHINE_ALONE);
-    heat_run(entrants, count);
+    round_run(pairs, count);
     lab_lock_machine(pool->records->lab, MACHINE_UNUSED);
     while (count-- > 0)
         g_ptr_array_add(pool->timed, g_ptr_array_steal_index(pool->waiting, 0));
@@ -129,14 +123,14 @@ static void take_step(Pool *pool)
     gboolean has_core = pool->working->len < pool->width;
     if (has_core && pool->timed->len > 0) {
         Worker *worker = g_ptr_array_steal_index(pool->timed, 0);
-        referee_dismiss(&worker->delegate);
+        scheduler_release(worker);
         g_ptr_array_add(pool->working, worker);
     } else if (has_core && has_room_for_task(pool)) {
         start_worker(pool);
     } else if (pool->working->len > 0) {
         wait_for_workers(pool);
     } else {
-        hold_heat(pool);
+        run_round(pool);
     }
 }
 
@@ -151,7 +145,7 @@ gboolean pool_run(const Records *records, const json_t *tasks, GError **error)
     Pool pool = {.records = records,
                  .tasks = tasks,
                  .width = records->request.on ? MOST_AT_A_TARGET : host_cores(),
-                 .disk_to_spare = host_free_disk(records->lab->jail->root) / 2,
+                 .disk_to_keep_free = host_free_disk(records->lab->jail->root) / 2,
                  .working = working,
                  .waiting = waiting,
                  .timed = timed};

@@ -4,7 +4,7 @@
 #include "grader/batch/records.h"
 
 /* A process for each submission, and as many at work as there are cores. Builds share the machine.
- * Timings wait until none is at work, and then go in heats. */
+ * Timings wait until none is at work, and then go in rounds. */
 gboolean pool_run(const Records *records, const json_t *tasks, GError **error);
 
 /* The same as a Slurm job array. `state` is a folder that every node sees. */

@@ -2,12 +2,11 @@
 #include "grader/base/fault.h"
 #include "grader/base/text.h"
 #include "grader/checks/ratio.h"
-#include "grader/rubric/sections.h"
 
 typedef enum { HIGHER, LOWER } Direction;
 
 typedef struct {
-    Match match;
+    ComparisonSettings base;
     GRegex *pattern;
     Direction better;
 } MetricSettings;
@@ -24,7 +23,7 @@ static gboolean check_settings(Rubric *rubric, const Node *node, void *target, G
     if (g_regex_get_capture_count(settings->pattern) < 1)
         return node_fault(node_get(node, "pattern"), error,
                           "put the number in brackets, as in 'MFLOP/s: (\\S+)'");
-    for (const Workload *const *workload = settings->match.workload; *workload; workload++) {
+    for (const Workload *const *workload = settings->base.workload; *workload; workload++) {
         const BuildSpec *build = (*workload)->build;
         if (!words_count(build->protect) && !build->take)
             return node_fault(
@@ -65,43 +64,22 @@ static gboolean read_figure(const Run *run, const void *data, double *cost, GErr
     return fault_hint(error, "Let the harness run to its end, and print no such line of your own.");
 }
 
-static json_t *measure(Project *submission, const void *settings, GError **error)
-{
-    return ratio_measure_match(submission, settings, read_figure, error);
-}
-
 static void score(const void *data, const json_t *evidence, Verdict *verdict)
 {
     const MetricSettings *settings = data;
-    RatioSummary summary = ratio_score(&settings->match.rule, evidence, "ratio", verdict);
-    g_autofree char *opponent = opponent_describe(&settings->match.against);
-    double cost = pair_median_cost(
-        json_object_get(json_array_get(json_object_get(evidence, "series"), 0), "pairs"),
-        SIDE_SUBMISSION);
+    RatioSummary summary = ratio_score(&settings->base.rule, evidence, "ratio", verdict);
+    g_autofree char *reference = reference_describe(&settings->base.against);
+    double cost = summary.median_cost;
     double figure = settings->better == HIGHER && cost > 0 ? 1 / cost : cost;
     json_object_set_new(verdict->data, "figure", json_real(figure));
     verdict_set(verdict, verdict->share, "The harness reports %.4g, which is %sx as good as %s%s",
-                figure, summary.amount, opponent, summary.certainty);
-    ratio_hint(&settings->match.rule, "x", "Profile again, and work on the hottest loop.", verdict);
+                figure, summary.amount, reference, summary.certainty);
+    ratio_hint(&settings->base.rule, "x", "Profile again, and work on the hottest loop.", verdict);
 }
 
-const CheckKind metric_check = {
-    .schema =
-        {
-            .key = "metric",
-            .fields =
-                (const Field[]){
-                    MATCH_FIELDS,
+static const MetricSettings defaults = {.base = {.rule = RATIO_DEFAULTS, .cost = read_figure}};
+
+const CheckKind metric_check =
+    COMPARISON_KIND("metric", defaults, check_settings, score,
                     FIELD(MetricSettings, pattern, read_pattern, REQUIRED),
-                    FIELD(MetricSettings, better, read_direction, OPTIONAL),
-                    {0},
-                },
-            .size = sizeof(MetricSettings),
-            .defaults = &(const MetricSettings){.match.rule = RATIO_DEFAULTS},
-            .finish = check_settings,
-        },
-    .measure = measure,
-    .score = score,
-    .prepare = ratio_prepare_match,
-    .wants_more = ratio_wants_more,
-};
+                    FIELD(MetricSettings, better, read_direction, OPTIONAL), {0});

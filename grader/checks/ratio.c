@@ -19,26 +19,27 @@ double ratio_cap(const RatioRule *rule)
     return rule->cap > 0 ? rule->cap : curve_top(&rule->curve);
 }
 
-gboolean ratio_is_settled(const json_t *all_series, const void *data)
+/* Whether all ratios from `low` to `high` earn the same score, as far as the rule cares. */
+static gboolean is_level(const RatioRule *rule, double low, double high)
 {
-    const RatioRule *rule = data;
-    Estimate estimate = series_estimate(all_series, ratio_cap(rule));
-    /* Neighbours only ever take from a parallel speedup. */
-    double high = series_is_crowded(all_series) ? INFINITY : estimate.high;
-    return curve_share(&rule->curve, high) - curve_share(&rule->curve, estimate.low) <=
-           rule->precision;
+    return curve_share(&rule->curve, high) - curve_share(&rule->curve, low) <= rule->precision;
 }
 
-gboolean ratio_is_clear(const json_t *all_series, const void *data)
+gboolean ratio_is_settled(const GPtrArray *all, const void *rule)
+{
+    Estimate estimate = series_estimate(all, ratio_cap(rule));
+    /* Neighbours only ever take from a parallel speedup. */
+    return is_level(rule, estimate.low, series_is_crowded(all) ? INFINITY : estimate.high);
+}
+
+gboolean ratio_is_clear(const GPtrArray *all, const void *data)
 {
     const RatioRule *rule = data;
-    Estimate range = series_range(all_series, clear_margin * ratio_cap(rule));
+    Estimate range = series_range(all, clear_margin * ratio_cap(rule));
     /* The first pair finds that out. Among seven, one rough pair hardly counts. */
     if (range.pairs == 0)
         return rule->min_pairs == 0;
-    return curve_share(&rule->curve, range.high * clear_margin) -
-               curve_share(&rule->curve, range.low / clear_margin) <=
-           rule->precision;
+    return is_level(rule, range.low / clear_margin, range.high * clear_margin);
 }
 
 char *ratio_describe_rule(const RatioRule *rule)
@@ -56,20 +57,18 @@ char *ratio_describe_rule(const RatioRule *rule)
 gboolean ratio_wants_more(const void *rule, const json_t *evidence)
 {
     g_autofree char *now = ratio_describe_rule(rule);
-    return !json_is(evidence, "rule", now) &&
-           !ratio_is_settled(json_object_get(evidence, "series"), rule);
+    g_autoptr(GPtrArray) all = series_from_json(json_object_get(evidence, "series"));
+    return !json_is(evidence, "rule", now) && !ratio_is_settled(all, rule);
 }
 
-static json_t *describe_series(const json_t *all_series, const char *key)
+static json_t *describe_series(const GPtrArray *all, const char *key)
 {
-    json_t *described = json_array();
-    JSON_EACH (series, all_series) {
-        json_t *entry = json_copy(series);
-        Estimate estimate = series_estimate_one(all_series, series_index);
-        json_object_set_new(entry, key, json_real(estimate.value));
+    json_t *described = series_to_json(all);
+    JSON_EACH (series, described) {
+        Estimate estimate = series_estimate_one(all, series_index);
+        json_object_set_new(series, key, json_real(estimate.value));
         if (estimate.at_least)
-            json_object_set_new(entry, "at_least", json_true());
-        json_array_append_new(described, entry);
+            json_object_set_new(series, "at_least", json_true());
     }
     return described;
 }
@@ -86,18 +85,19 @@ static json_t *describe_curve(const Curve *curve)
 RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key,
                          Verdict *verdict)
 {
-    const json_t *all_series = json_object_get(evidence, "series");
-    Estimate estimate = series_estimate(all_series, ratio_cap(rule));
+    g_autoptr(GPtrArray) all = series_from_json(json_object_get(evidence, "series"));
+    Estimate estimate = series_estimate(all, ratio_cap(rule));
     verdict->share = curve_share(&rule->curve, estimate.value);
-    verdict->data = series_describe(estimate, key, ratio_is_settled(all_series, rule));
+    verdict->data = series_describe(estimate, key, ratio_is_settled(all, rule));
     json_object_set_new(verdict->data, "measure", json_string(key));
-    json_object_set_new(verdict->data, "series", describe_series(all_series, key));
+    json_object_set_new(verdict->data, "series", describe_series(all, key));
     json_object_set_new(verdict->data, "curve", describe_curve(&rule->curve));
     if (rule->leaderboard)
         json_object_set_new(verdict->data, "leaderboard",
-                            json_real(series_estimate(all_series, INFINITY).value));
+                            json_real(series_estimate(all, INFINITY).value));
 
     RatioSummary summary = {.value = estimate.value};
+    summary.median_cost = all->len ? series_median_cost(all->pdata[0], SIDE_SUBMISSION) : 0;
     g_autofree char *certainty = series_certainty(verdict->data);
     g_snprintf(summary.amount, sizeof summary.amount, "%s%.2f",
                estimate.at_least ? "at least " : "", estimate.value);

@@ -3,7 +3,8 @@
 
 #include "grader/checks/check.h"
 #include "grader/rubric/curve.h"
-#include "grader/timing/series.h"
+#include "grader/rubric/sections.h"
+#include "grader/timing/series_json.h"
 
 /* The first member of such a check's settings. */
 typedef struct {
@@ -35,28 +36,37 @@ typedef struct {
     TreeName tree;
     const BuildSpec *build;   /* NULL for the workload's own */
     const Workload *workload; /* NULL for the submission's */
-} Opponent;
+} Reference;
 
-FieldReader read_opponent;
+FieldReader read_against;
 
 /* "the starter". The caller frees it. */
-char *opponent_describe(const Opponent *opponent);
-
-/* The settings, or the first member of them, of a check that faces one opponent on each workload.
- */
-typedef struct {
-    RatioRule rule;
-    const Workload **workload;
-    Opponent against;
-} Match;
-
-#define MATCH_FIELDS \
-    FIELD(Match, workload, read_workload_names, REQUIRED), \
-        FIELD(Match, against, read_opponent, OPTIONAL), RATIO_FIELDS
+char *reference_describe(const Reference *reference);
 
 /* What a run costs, where that is not its time. */
 typedef gboolean CostReader(const Run *run, const void *settings, double *cost, GError **error);
 
+/* The settings, or the first member of them, of a check with one reference for all workloads. */
+typedef struct {
+    RatioRule rule;
+    const Workload **workload;
+    Reference against;
+    CostReader *cost; /* set by the kind's defaults; may be NULL */
+} ComparisonSettings;
+
+/* The CheckKind of such a check. Its own fields come last, and end with {0}. */
+// clang-format off
+#define COMPARISON_KIND(name, initial, check, scorer, ...) { \
+    .schema = {.key = name, .size = sizeof(initial), .defaults = &(initial), .finish = check, \
+               .fields = (const Field[]){ \
+                   FIELD(ComparisonSettings, workload, read_workload_names, REQUIRED), \
+                   FIELD(ComparisonSettings, against, read_against, OPTIONAL), \
+                   RATIO_FIELDS, __VA_ARGS__}}, \
+    .measure = comparison_measure, .score = scorer, .prepare = comparison_prepare, \
+    .wants_more = ratio_wants_more}
+// clang-format on
+
+/* The two sides of one series. */
 typedef struct {
     Project *projects[2]; /* by side */
     Workload workloads[2];
@@ -64,25 +74,25 @@ typedef struct {
     CostReader *cost; /* may be NULL */
     const void *settings;
     const void *origin; /* its place in the rubric, which is the same in every worker of a batch */
-} Duel;
+} Comparison;
 
-/* Evidence: {"series"}, as series.h has it, with the "workload" and "cores" of each, and "rule",
- * the settings that it stopped under. It goes on from the submission's `earlier` pairs. */
-json_t *ratio_measure(const RatioRule *rule, GArray *duels, GError **error);
-json_t *ratio_measure_match(Project *submission, const Match *match, CostReader *cost,
-                            GError **error);
+/* The evidence has "series", one for each comparison, and "rule", the settings that it stopped
+ * under. It goes on from the submission's `earlier` pairs. */
+json_t *ratio_measure(const RatioRule *rule, GArray *comparisons, GError **error);
+json_t *comparison_measure(Project *submission, const void *settings, GError **error);
+gboolean comparison_prepare(Lab *lab, const void *settings, GError **error);
 
-gboolean ratio_prepare_match(Lab *lab, const void *match, GError **error);
 gboolean ratio_wants_more(const void *rule, const json_t *evidence);
 char *ratio_describe_rule(const RatioRule *rule);
 double ratio_cap(const RatioRule *rule);
-gboolean ratio_is_settled(const json_t *all_series, const void *rule);
+gboolean ratio_is_settled(const GPtrArray *all, const void *rule);
 
 /* Whether the pairs so far lie well within a level stretch of the curve. */
-gboolean ratio_is_clear(const json_t *all_series, const void *rule);
+gboolean ratio_is_clear(const GPtrArray *all, const void *rule);
 
 typedef struct {
     double value;
+    double median_cost;  /* of the submission, in the first series */
     char amount[48];     /* "at least 5.20" */
     char certainty[160]; /* " (95% interval 3.11 to 3.18, 7 pairs)" */
 } RatioSummary;

@@ -1,6 +1,5 @@
 /* The submission on more cores against itself on the fewest. */
 #include "grader/checks/ratio.h"
-#include "grader/rubric/sections.h"
 
 typedef enum { BY_EFFICIENCY, BY_SPEEDUP } Measure;
 
@@ -59,17 +58,18 @@ static double factor_for(const ScalingSettings *settings, double growth)
 static json_t *measure(Project *submission, const void *data, GError **error)
 {
     const ScalingSettings *settings = data;
-    g_autoptr(GArray) duels = g_array_new(FALSE, FALSE, sizeof(Duel));
+    g_autoptr(GArray) comparisons = g_array_new(FALSE, FALSE, sizeof(Comparison));
     for (guint i = 1; i < settings->cores->len; i++) {
-        Duel duel = {.projects = {submission, submission},
-                     .workloads = {*settings->workload, *settings->workload}};
-        duel.workloads[SIDE_REFERENCE].cores = g_array_index(settings->cores, unsigned, 0);
-        duel.workloads[SIDE_SUBMISSION].cores = g_array_index(settings->cores, unsigned, i);
-        duel.factor = factor_for(settings, (double)duel.workloads[SIDE_SUBMISSION].cores /
-                                               duel.workloads[SIDE_REFERENCE].cores);
-        g_array_append_val(duels, duel);
+        Comparison comparison = {.projects = {submission, submission},
+                                 .workloads = {*settings->workload, *settings->workload}};
+        comparison.workloads[SIDE_REFERENCE].cores = g_array_index(settings->cores, unsigned, 0);
+        comparison.workloads[SIDE_SUBMISSION].cores = g_array_index(settings->cores, unsigned, i);
+        comparison.factor =
+            factor_for(settings, (double)comparison.workloads[SIDE_SUBMISSION].cores /
+                                     comparison.workloads[SIDE_REFERENCE].cores);
+        g_array_append_val(comparisons, comparison);
     }
-    return ratio_measure(&settings->rule, duels, error);
+    return ratio_measure(&settings->rule, comparisons, error);
 }
 
 static void score(const void *data, const json_t *evidence, Verdict *verdict)

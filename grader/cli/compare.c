@@ -2,7 +2,7 @@
 
 #include "grader/base/fault.h"
 #include "grader/cli/cli.h"
-#include "grader/timing/series.h"
+#include "grader/timing/series_json.h"
 
 #include <math.h>
 
@@ -39,10 +39,17 @@ static int run(const Call *call, GError **error)
         return fault(error, FAULT_STAFF, "--budget and --cores must be above zero");
     CompareRequest request = {
         {call->arguments[0], call->arguments[1]}, isnan(budget) ? 0 : budget, (unsigned)cores};
-    g_autoptr(json_t) data = compare_commands(&request, error);
-    if (!data)
+    CompareResult result;
+    g_autoptr(GPtrArray) all = compare_commands(&request, &result, error);
+    if (!all)
         return EXIT_SHORT;
-    json_object_set_new(data, "commands", json_from_strings((Words)call->arguments));
+    g_autoptr(json_t) data = series_describe(series_estimate(all, 0), "speedup", result.settled);
+    json_object_update_new(
+        data, json_pack("{si s[ff] sb so so}", "cores", (int)result.cores, "seconds",
+                        series_median_cost(all->pdata[0], SIDE_REFERENCE),
+                        series_median_cost(all->pdata[0], SIDE_SUBMISSION), "same_output",
+                        result.same_output, "series", series_to_json(all), "commands",
+                        json_from_strings((Words)call->arguments)));
     return cli_emit(call, data, error) ? EXIT_DONE : EXIT_HOST;
 }
 

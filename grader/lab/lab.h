@@ -33,7 +33,7 @@ struct Lab {
     GStrv handed_in; /* globs for files that checks read and builds do not; may be NULL */
     double deadline; /* by host_seconds; 0 for none */
     int machine_lock;
-    const int *referee; /* in a batch's worker, the socket over which it asks for heats */
+    const int *scheduler; /* in a batch's worker, the socket over which it asks for rounds */
 
     GHashTable *starter_variants; /* projects, by the digest of their build settings */
     GHashTable *inputs;

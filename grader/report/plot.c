@@ -2,7 +2,7 @@
  * any width while its text keeps its size. */
 #include "grader/report/html.h"
 #include "grader/rubric/curve.h"
-#include "grader/timing/series.h"
+#include "grader/timing/series_json.h"
 
 #include <math.h>
 
@@ -58,7 +58,7 @@ static void append_curve(GString *out, const Axes *axes)
     }
 }
 
-static void append_pairs(GString *out, const Axes *axes, const json_t *data)
+static void append_pairs(GString *out, const Axes *axes, const json_t *data, const GPtrArray *all)
 {
     double low = json_get_number(data, "low");
     double high = json_get_number(data, "high") > 0 ? json_get_number(data, "high") : axes->most;
@@ -68,14 +68,15 @@ static void append_pairs(GString *out, const Axes *axes, const json_t *data)
                     "<rect class=\"interval\" x=\"%.2f%%\" width=\"%.2f%%\" height=\"100%%\"/>\n",
                     x_of(axes, low), x_of(axes, high) - x_of(axes, low));
     append_line(out, "estimate", estimate, 0, estimate, 100);
-    JSON_EACH (series, json_object_get(data, "series")) {
-        JSON_EACH (pair, json_object_get(series, "pairs")) {
+    for (guint i = 0; i < all->len; i++) {
+        const Series *series = all->pdata[i];
+        for (size_t pair = 0; pair < series->count; pair++) {
             Sample sample = series_sample(series, pair);
             html_printf(out,
                         "<circle class=\"%s\" cx=\"%.2f%%\" cy=\"%.2f%%\" r=\"4\"><title>%s, pair "
                         "%zu: %s%.3f</title></circle>\n",
                         sample.at_least ? "bound" : "", x_of(axes, sample.ratio),
-                        y_of(axes, sample.ratio), json_get_text(series, "workload"), pair_index + 1,
+                        y_of(axes, sample.ratio), series->workload, pair + 1,
                         sample.at_least ? "at least " : "", sample.ratio);
         }
     }
@@ -92,8 +93,10 @@ void html_plot(GString *out, const json_t *data)
         points[point_index] = (CurvePoint){json_number_value(json_array_get(point, 0)),
                                            json_number_value(json_array_get(point, 1))};
     Axes axes = {{points, count}, points[0].ratio / margin, points[count - 1].ratio * margin};
-    JSON_EACH (series, json_object_get(data, "series")) {
-        JSON_EACH (pair, json_object_get(series, "pairs")) {
+    g_autoptr(GPtrArray) all = series_from_json(json_object_get(data, "series"));
+    for (guint i = 0; i < all->len; i++) {
+        const Series *series = all->pdata[i];
+        for (size_t pair = 0; pair < series->count; pair++) {
             axes.least = fmin(axes.least, series_sample(series, pair).ratio / margin);
             axes.most = fmax(axes.most, series_sample(series, pair).ratio * margin);
         }
@@ -101,7 +104,7 @@ void html_plot(GString *out, const json_t *data)
     g_string_append(out, "<figure><div class=\"plot\"><svg role=\"img\" aria-label=\"Measured "
                          "pairs on the score curve\">\n");
     append_curve(out, &axes);
-    append_pairs(out, &axes, data);
+    append_pairs(out, &axes, data, all);
     g_string_append(out, "</svg></div><figcaption>Share of the points by measured ratio. Each dot "
                          "is a pair of runs; a hollow one is a "
                          "lower bound. The line is the estimate, and the band its 95% "

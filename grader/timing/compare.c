@@ -3,8 +3,7 @@
 #include "grader/base/fault.h"
 #include "grader/base/host.h"
 #include "grader/base/text.h"
-#include "grader/jail/job.h"
-#include "grader/timing/series.h"
+#include "grader/timing/pair.h"
 
 #include <math.h>
 
@@ -62,35 +61,34 @@ static GStrv parse_command(const CompareRequest *request, Side side, GError **er
     return g_steal_pointer(&words);
 }
 
-static void *start_side(Contest *contest, Side side, const cpu_set_t *cpus, Job **job,
-                        GError **error)
+static void *start_side(PairSpec *spec, Side side, const cpu_set_t *cpus, Job **job, GError **error)
 {
-    const Comparer *comparer = contest->data;
-    JobSpec spec = {.policy = JOB_STAFF,
-                    .command = (Words)comparer->commands[side],
-                    .directory = ".",
-                    .cpus = cpus,
-                    .limits = no_limits};
-    return *job = job_new(comparer->jail, &spec, error);
+    const Comparer *comparer = spec->data;
+    JobSpec job_spec = {.policy = JOB_STAFF,
+                        .command = (Words)comparer->commands[side],
+                        .directory = ".",
+                        .cpus = cpus,
+                        .limits = no_limits};
+    return *job = job_new(comparer->jail, &job_spec, error);
 }
 
 /* The first pair has every core, to show whether either command uses more than one. A shell and
  * its child are runnable together for a moment, and that is not parallel work. */
-static void learn_cores(Contest *contest, const SandboxReport *report, double *cost)
+static void learn_cores(PairSpec *spec, const SandboxReport *report, double *cost)
 {
-    Comparer *comparer = contest->data;
+    Comparer *comparer = spec->data;
     comparer->parallel |= report->parallel_seconds > 0.01 + report->wall_seconds / 10 ||
                           report->cpu_seconds > 0.002 + 1.2 * report->wall_seconds;
     if (comparer->parallel)
         return;
     *cost = fmin(report->cpu_seconds + report->blocked_seconds, report->wall_seconds);
     if (comparer->first_outputs[0] && comparer->first_outputs[1])
-        contest->cores[0] = contest->cores[1] = 1;
+        spec->request.cores[0] = spec->request.cores[1] = 1;
 }
 
-static gboolean judge_side(Contest *contest, Side side, void *run, double *cost, GError **error)
+static gboolean judge_side(PairSpec *spec, Side side, void *run, double *cost, GError **error)
 {
-    Comparer *comparer = contest->data;
+    Comparer *comparer = spec->data;
     const Job *job = run;
     if (!job_succeeded(job)) {
         g_autofree char *end = job_describe_end(job);
@@ -103,37 +101,22 @@ static gboolean judge_side(Contest *contest, Side side, void *run, double *cost,
     }
     /* Unconfined commands share one folder, and must not have files half written at once. */
     if (job->report.written_bytes > g_bytes_get_size(job->out) + g_bytes_get_size(job->err))
-        contest->may_take_turns = FALSE;
+        spec->may_take_turns = FALSE;
     if (comparer->first_outputs[side])
         return TRUE;
     comparer->first_outputs[side] = g_bytes_ref(job->out);
     if (!comparer->request->cores)
-        learn_cores(contest, &job->report, cost);
+        learn_cores(spec, &job->report, cost);
     return TRUE;
 }
 
-static gboolean is_settled(const json_t *all_series, const void *data G_GNUC_UNUSED)
+static gboolean is_settled(const GPtrArray *all, const void *data G_GNUC_UNUSED)
 {
-    Estimate estimate = series_estimate(all_series, 0);
-    return estimate.high <= estimate.low * settled_width && !series_is_crowded(all_series);
+    Estimate estimate = series_estimate(all, 0);
+    return estimate.high <= estimate.low * settled_width && !series_is_crowded(all);
 }
 
-static json_t *describe(const Comparer *comparer, const Contest *contest, json_t *all_series)
-{
-    const json_t *pairs = json_object_get(json_array_get(all_series, 0), "pairs");
-    json_t *data =
-        series_describe(series_estimate(all_series, 0), "speedup", is_settled(all_series, NULL));
-    GBytes *const *outputs = comparer->first_outputs;
-    gboolean same = g_bytes_get_size(outputs[0]) + g_bytes_get_size(outputs[1]) == 0 ||
-                    g_bytes_equal(outputs[0], outputs[1]);
-    json_object_update_new(data, json_pack("{si s[ff] sb sO}", "cores", (int)contest->cores[0],
-                                           "seconds", pair_median_cost(pairs, SIDE_REFERENCE),
-                                           pair_median_cost(pairs, SIDE_SUBMISSION), "same_output",
-                                           same, "series", all_series));
-    return data;
-}
-
-json_t *compare_commands(const CompareRequest *request, GError **error)
+GPtrArray *compare_commands(const CompareRequest *request, CompareResult *result, GError **error)
 {
     g_auto(Comparer) comparer = {.request = request};
     if (!(comparer.commands[0] = parse_command(request, SIDE_REFERENCE, error)) ||
@@ -141,21 +124,25 @@ json_t *compare_commands(const CompareRequest *request, GError **error)
         !(comparer.jail = jail_new(error)))
         return NULL;
     unsigned cores = request->cores ? request->cores : host_cores();
-    Contest contest = {.start = start_side,
-                       .judge = judge_side,
-                       .release = (GDestroyNotify)job_free,
-                       .data = &comparer,
-                       .cores = {cores, cores},
-                       .tries_cores = !request->cores,
-                       .enough = INFINITY,
-                       .may_take_turns = TRUE};
-    g_autoptr(json_t) all_series = json_pack("[{sf s[]}]", "factor", 1.0, "pairs");
-    Plan plan = {
+    PairSpec spec = {.start = start_side,
+                     .judge = judge_side,
+                     .release = (GDestroyNotify)job_free,
+                     .data = &comparer,
+                     .request = {.cores = {cores, cores}, .enough = INFINITY},
+                     .tries_cores = !request->cores,
+                     .may_take_turns = TRUE};
+    g_autoptr(GPtrArray) all = series_new_list();
+    series_add(all, "", 0, 1);
+    SeriesOptions options = {
         .budget = request->budget > 0 ? request->budget : default_budget,
         .least_pairs = request->budget > 0 ? LEAST_PAIRS_ON_A_BUDGET : 0,
         .is_settled = is_settled,
     };
-    return series_measure(&contest, all_series, &plan, error)
-               ? describe(&comparer, &contest, all_series)
-               : NULL;
+    if (!pair_measure_series(&spec, all, &options, error))
+        return NULL;
+    GBytes *const *outputs = comparer.first_outputs;
+    gboolean same = g_bytes_get_size(outputs[0]) + g_bytes_get_size(outputs[1]) == 0 ||
+                    g_bytes_equal(outputs[0], outputs[1]);
+    *result = (CompareResult){spec.request.cores[0], is_settled(all, NULL), same};
+    return g_steal_pointer(&all);
 }

@@ -1,7 +1,7 @@
 /* How much faster one trusted command is than another, by the grader's own method. */
 #pragma once
 
-#include "grader/base/json.h"
+#include "grader/timing/series.h"
 
 typedef struct {
     const char *commands[2]; /* by side, as a user types them */
@@ -9,6 +9,12 @@ typedef struct {
     unsigned cores;          /* 0 to find out whether the commands work in parallel */
 } CompareRequest;
 
-/* A speed check's `data`, with "cores", "seconds" (the median of each) and "same_output". A
- * command that fails is the student's fault. The caller owns the result. */
-json_t *compare_commands(const CompareRequest *request, GError **error);
+typedef struct {
+    unsigned cores;
+    gboolean settled;
+    gboolean same_output;
+} CompareResult;
+
+/* Returns a list of one series, which the caller owns. A command that fails is the student's fault.
+ */
+GPtrArray *compare_commands(const CompareRequest *request, CompareResult *result, GError **error);

@@ -1,7 +1,6 @@
 #include "grader/timing/noise.h"
 
 #include "grader/timing/compare.h"
-#include "grader/timing/statistics.h"
 
 #include <math.h>
 
@@ -27,15 +26,13 @@ json_t *noise_measure(GError **error)
     g_autofree char *worker = g_shell_quote(program);
     g_autofree char *command = g_strconcat(worker, " /dev/null", NULL);
     CompareRequest request = {{command, command}, .budget = budget_seconds, .cores = 1};
-    g_autoptr(json_t) data = compare_commands(&request, error);
-    if (!data)
+    g_autoptr(GPtrArray) all = compare_commands(&request, &(CompareResult){0}, error);
+    if (!all)
         return NULL;
-    const json_t *pairs =
-        json_object_get(json_array_get(json_object_get(data, "series"), 0), "pairs");
-    g_autofree double *errors = g_new(double, json_array_size(pairs));
-    JSON_EACH (pair, pairs)
-        errors[pair_index] = expm1(
-            fabs(log(json_get_number(pair, "reference") / json_get_number(pair, "submission"))));
-    return json_pack("{sf sf}", "speedup", json_get_number(data, "speedup"), "pair_error",
-                     statistics_quantile(errors, json_array_size(pairs), 0.9));
+    const Series *series = all->pdata[0];
+    g_autofree double *errors = g_new(double, series->count);
+    for (size_t i = 0; i < series->count; i++)
+        errors[i] = expm1(fabs(log(series_sample(series, i).ratio)));
+    return json_pack("{sf sf}", "speedup", series_estimate(all, 0).value, "pair_error",
+                     statistics_quantile(errors, series->count, 0.9));
 }

@@ -1,37 +1,31 @@
-/* Measures two programs once each, under the same conditions. */
+/* Measures pairs, two programs once each under the same conditions, until the answer is settled. */
 #pragma once
 
-#include "grader/base/json.h"
 #include "grader/jail/job.h"
-#include "grader/timing/heat.h"
+#include "grader/timing/round.h"
 
-typedef struct Contest Contest;
-struct Contest {
+typedef struct PairSpec PairSpec;
+struct PairSpec {
     /* Prepares one side's run on `cpus`, and sets `*job`, which belongs to the returned run. */
-    void *(*start)(Contest *contest, Side side, const cpu_set_t *cpus, Job **job, GError **error);
+    void *(*start)(PairSpec *spec, Side side, const cpu_set_t *cpus, Job **job, GError **error);
     /* Judges a run that has ended. `*cost` holds its own seconds, and lower is better. */
-    gboolean (*judge)(Contest *contest, Side side, void *run, double *cost, GError **error);
+    gboolean (*judge)(PairSpec *spec, Side side, void *run, double *cost, GError **error);
     GDestroyNotify release;
     void *data;
-    unsigned cores[2];    /* by side */
-    gboolean tries_cores; /* the first pair only finds out how many are needed */
-    double enough;        /* as in an Entry, like the next */
-    const void *reference;
+    PairRequest request;     /* the caller sets `cores`, `enough` and `reference` */
+    gboolean tries_cores;    /* the first pair only finds out how many are needed */
     gboolean may_take_turns; /* cleared once a run shows that pausing it would be unfair */
-    guint64 peak_bytes;      /* of the last pair */
 };
 
-/* The time that a series of pairs has, and who hands out the machine. */
 typedef struct {
-    const int *referee; /* its socket; NULL if this process decides */
-    double spent;       /* on its own pairs, and not while others had the machine */
-    double patience;    /* left to wait for idle cores */
-    gboolean is_clear;  /* as in an Entry */
-} Timetable;
+    double budget;      /* in seconds; the least pairs are measured whatever they take */
+    size_t least_pairs; /* 0 for as many as an interval needs */
+    gboolean (*is_settled)(const GPtrArray *all, const void *data);
+    gboolean (*is_clear)(const GPtrArray *all, const void *data); /* as in a PairRequest, or NULL */
+    const void *data;
+    const int *scheduler; /* its socket; NULL if this process runs its own rounds */
+} SeriesOptions;
 
-/* Appends {"reference": cost, "submission": cost, "first": side} to `pairs`. Where they apply, it
- * also has "stopped" (the reference was not waited out), "crowded", "turns", "shared_by" and
- * "apart". */
-gboolean pair_measure(Contest *contest, json_t *pairs, Timetable *timetable, GError **error);
-
-double pair_median_cost(const json_t *pairs, Side side);
+/* Adds pairs to each of the series in `all`, by the spec with the same index. */
+gboolean pair_measure_series(PairSpec *specs, GPtrArray *all, const SeriesOptions *options,
+                             GError **error);

@@ -1,34 +1,42 @@
-/* Repeats pairs until the answer is settled. Its evidence is an array of series, one for each
- * contest: {"factor": what turns the measured ratio into the wanted one, "pairs": [...]}. */
+/* A series is the pairs of one workload. A check may have several, which travel together as a
+ * GPtrArray of Series. Their intervals hold 95% for all of them at once. Nothing here measures. */
 #pragma once
 
-#include "grader/timing/pair.h"
 #include "grader/timing/statistics.h"
 
+#define SERIES_ALPHA 0.05
+
+typedef enum { SIDE_REFERENCE, SIDE_SUBMISSION } Side;
+
 typedef struct {
-    double budget;      /* in seconds; the least pairs are measured whatever they take */
-    size_t least_pairs; /* 0 for as many as an interval needs */
-    gboolean (*is_settled)(const json_t *all_series, const void *data);
-    const void *data;
-    const int *referee;                                               /* as in a Timetable */
-    gboolean (*is_clear)(const json_t *all_series, const void *data); /* likewise; optional */
-} Plan;
+    double costs[2]; /* by side; lower is better */
+    Side first;
+    gboolean stopped; /* the reference was not waited out */
+    gboolean crowded; /* it needed several cores, and they were not idle */
+    int turns;
+    int shared_by;  /* the number of pairs in its round */
+    gboolean apart; /* it ran before or after all that were near the reference */
+} Pair;
 
-gboolean series_measure(Contest *contests, json_t *all_series, const Plan *plan, GError **error);
+typedef struct {
+    const char *workload; /* borrowed; "" for plain commands, whose `cores` is 0 */
+    int cores;
+    double factor; /* turns the measured ratio into the wanted one */
+    Pair *pairs;
+    size_t count;
+} Series;
 
-/* The rest are pure. Intervals hold 95% for all the series together. */
-Sample series_sample(const json_t *series, const json_t *pair);
-Estimate series_estimate_one(const json_t *all_series, size_t index);
-Estimate series_estimate(const json_t *all_series, double cap);
+GPtrArray *series_new_list(void);
+Series *series_add(GPtrArray *all, const char *workload, int cores, double factor);
+void series_add_pair(Series *series, Pair pair);
+
+double series_median_cost(const Series *series, Side side);
+Sample series_sample(const Series *series, size_t index);
+Estimate series_estimate_one(const GPtrArray *all, size_t index);
+Estimate series_estimate(const GPtrArray *all, double cap);
 
 /* From the lowest of the pairs to the highest. */
-Estimate series_range(const json_t *all_series, double cap);
+Estimate series_range(const GPtrArray *all, double cap);
 
 /* Whether most pairs had to share their cores with other work while on the wall clock. */
-gboolean series_is_crowded(const json_t *all_series);
-
-/* {key, "low", "high", "pairs", "settled", "at_least"}; a missing bound is null. */
-json_t *series_describe(Estimate estimate, const char *key, gboolean settled);
-
-/* That object in words: "95% interval 3.11 to 3.18, 7 pairs". The caller frees it. */
-char *series_certainty(const json_t *described);
+gboolean series_is_crowded(const GPtrArray *all);

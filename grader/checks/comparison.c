@@ -1,0 +1,188 @@
+/* The measuring half of ratio.h. */
+#include "grader/base/fault.h"
+#include "grader/checks/ratio.h"
+#include "grader/timing/pair.h"
+
+#include <math.h>
+
+/* The time limit is meant for the faster program. A reference gets this many times as long. */
+enum { LEAST_PATIENCE = 10 };
+
+static const char *const tree_names[] = {"starter", "solution", "submission", NULL};
+
+static gboolean read_tree(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    if (!read_choice(node, tree_names, target, error))
+        return FALSE;
+    return *(TreeName *)target != TREE_SOLUTION || rubric->solution ||
+           node_fault(node, error, "the rubric names no `solution` folder");
+}
+
+gboolean read_against(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    static const Field fields[] = {
+        FIELD(Reference, tree, read_tree, OPTIONAL),
+        FIELD(Reference, build, read_build_name, OPTIONAL),
+        FIELD(Reference, workload, read_workload_name, OPTIONAL),
+        {0},
+    };
+    Reference *reference = target;
+    if (!(node->type == NODE_MAP ? schema_read_fields(rubric, node, fields, reference, error)
+                                 : read_tree(rubric, node, &reference->tree, error)))
+        return FALSE;
+    return reference->tree != TREE_SUBMISSION || reference->build || reference->workload ||
+           node_fault(node, error,
+                      "the submission would race itself; give another `build` or `workload`");
+}
+
+char *reference_describe(const Reference *reference)
+{
+    GString *text = g_string_new(reference->tree == TREE_SUBMISSION ? "your program" : "the ");
+    if (reference->tree != TREE_SUBMISSION)
+        g_string_append(text, tree_names[reference->tree]);
+    if (reference->build)
+        g_string_append_printf(text, "'s %s build", reference->build->name);
+    if (reference->workload)
+        g_string_append_printf(text, " on workload %s", reference->workload->name);
+    return g_string_free(text, FALSE);
+}
+
+static gboolean is_reference(const Comparison *comparison, Side side)
+{
+    return comparison->projects[side] != comparison->projects[SIDE_SUBMISSION];
+}
+
+static void *start_side(PairSpec *spec, Side side, const cpu_set_t *cpus, Job **job, GError **error)
+{
+    const Comparison *comparison = spec->data;
+    Run *run = project_new_run(comparison->projects[side], &comparison->workloads[side], RUN_TIMED,
+                               cpus, error);
+    *job = run ? run->job : NULL;
+    return run;
+}
+
+/* A reference may be slow and wrong. The submission's output always counts. */
+static gboolean judge_side(PairSpec *spec, Side side, void *run, double *cost, GError **error)
+{
+    const Comparison *comparison = spec->data;
+    Project *project = comparison->projects[side];
+    gboolean sound = is_reference(comparison, side) ? run_check_end(run, error)
+                                                    : lab_judge(project->lab, run, error);
+    return (sound &&
+            (!comparison->cost || comparison->cost(run, comparison->settings, cost, error))) ||
+           project_blame(project, error);
+}
+
+static PairSpec spec_of(const RatioRule *rule, Comparison *comparison)
+{
+    Workload *workloads = comparison->workloads;
+    if (is_reference(comparison, SIDE_REFERENCE))
+        workloads[SIDE_REFERENCE].limits.seconds *= fmax(LEAST_PATIENCE, 2 * ratio_cap(rule));
+    /* The submission is never stopped, as either side: its output would go unchecked. */
+    gboolean times_reference = !comparison->cost && is_reference(comparison, SIDE_REFERENCE);
+    gboolean may_stop = times_reference && !rule->leaderboard &&
+                        !comparison->projects[0]->lab->waits_for_references;
+    return (PairSpec){
+        .start = start_side,
+        .judge = judge_side,
+        .release = (GDestroyNotify)run_free,
+        .data = comparison,
+        .request.cores = {workloads[0].cores, workloads[1].cores},
+        .request.enough = may_stop ? ratio_cap(rule) / comparison->factor : INFINITY,
+        .request.reference = times_reference ? comparison->origin : NULL,
+        .may_take_turns = times_reference && !workloads[0].processes && !workloads[1].processes,
+    };
+}
+
+/* Builds and expected outputs come first, so that they neither use the budget nor split a pair. */
+static gboolean prepare(const Comparison *comparison, GError **error)
+{
+    for (Side side = 2; side-- > 0;) {
+        const Workload *workload = &comparison->workloads[side];
+        const GPtrArray *expected = NULL;
+        if (!project_build(comparison->projects[side], workload->build, error) ||
+            (!is_reference(comparison, side) &&
+             !lab_expected(comparison->projects[side]->lab, workload, &expected, error)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* A bound from a stopped reference may lie below a new curve's top, and would hold the estimate
+ * down. */
+static void go_on_from(Series *series, const Series *earlier)
+{
+    for (size_t i = 0; i < earlier->count; i++) {
+        if (earlier->pairs[i].stopped)
+            return;
+    }
+    for (size_t i = 0; i < earlier->count; i++)
+        series_add_pair(series, earlier->pairs[i]);
+}
+
+json_t *ratio_measure(const RatioRule *rule, GArray *comparisons, GError **error)
+{
+    const Project *submission = g_array_index(comparisons, Comparison, 0).projects[SIDE_SUBMISSION];
+    g_autoptr(GPtrArray) earlier = series_from_json(json_object_get(submission->earlier, "series"));
+    g_autoptr(GPtrArray) all = series_new_list();
+    g_autofree PairSpec *specs = g_new(PairSpec, comparisons->len);
+    for (guint i = 0; i < comparisons->len; i++) {
+        Comparison *comparison = &g_array_index(comparisons, Comparison, i);
+        const Workload *workload = &comparison->workloads[SIDE_SUBMISSION];
+        if (!prepare(comparison, error))
+            return NULL;
+        specs[i] = spec_of(rule, comparison);
+        Series *series = series_add(all, workload->name, (int)workload->cores, comparison->factor);
+        if (i < earlier->len)
+            go_on_from(series, earlier->pdata[i]);
+    }
+    const Lab *lab = submission->lab;
+    lab_lock_machine(lab, lab->scheduler ? MACHINE_UNUSED : MACHINE_ALONE);
+    double budget = fmin(rule->budget, lab_seconds_left(lab) / 2);
+    SeriesOptions options = {budget, rule->min_pairs, ratio_is_settled, ratio_is_clear,
+                             rule,   lab->scheduler};
+    gboolean measured = pair_measure_series(specs, all, &options, error);
+    lab_lock_machine(lab, MACHINE_SHARED);
+    g_autofree char *settings = ratio_describe_rule(rule);
+    return measured ? json_pack("{so ss}", "series", series_to_json(all), "rule", settings) : NULL;
+}
+
+static GArray *comparisons_of(Lab *lab, Project *submission, const ComparisonSettings *settings)
+{
+    const Reference *reference = &settings->against;
+    Project *trees[] = {lab->starter, lab->solution, submission};
+    GArray *comparisons = g_array_new(FALSE, FALSE, sizeof(Comparison));
+    for (const Workload *const *workload = settings->workload; *workload; workload++) {
+        Comparison comparison = {
+            .projects = {trees[reference->tree], submission},
+            .workloads = {reference->workload ? *reference->workload : **workload, **workload},
+            .factor = 1,
+            .cost = settings->cost,
+            .settings = settings,
+            .origin = workload,
+        };
+        if (reference->build)
+            comparison.workloads[SIDE_REFERENCE].build = reference->build;
+        g_array_append_val(comparisons, comparison);
+    }
+    return comparisons;
+}
+
+json_t *comparison_measure(Project *submission, const void *settings, GError **error)
+{
+    g_autoptr(GArray) comparisons = comparisons_of(submission->lab, submission, settings);
+    return ratio_measure(&((const ComparisonSettings *)settings)->rule, comparisons, error);
+}
+
+gboolean comparison_prepare(Lab *lab, const void *settings, GError **error)
+{
+    g_autoptr(GArray) comparisons = comparisons_of(lab, NULL, settings);
+    for (guint i = 0; i < comparisons->len; i++) {
+        const Comparison *comparison = &g_array_index(comparisons, Comparison, i);
+        if (is_reference(comparison, SIDE_REFERENCE) &&
+            !project_build(comparison->projects[SIDE_REFERENCE],
+                           comparison->workloads[SIDE_REFERENCE].build, error))
+            return FALSE;
+    }
+    return TRUE;
+}

@@ -2,12 +2,16 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 # The distribution's Python: it has python3-yaml, and an ordinary user can run it.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 
+# What `scripts/test unit` builds, so that it waits for nothing else.
+add_custom_target(unit)
+
 file(GLOB UNIT_TESTS CONFIGURE_DEPENDS unit/*/*.c)
 foreach(source ${UNIT_TESTS})
   string(REGEX REPLACE ".*/unit/(.*)/(.*)\\.c" "unit-\\1-\\2" name ${source})
   add_executable(${name} ${source})
   target_link_libraries(${name} grader PkgConfig::CMOCKA)
   target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_dependencies(unit ${name})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS sanitized ENVIRONMENT G_SLICE=always-malloc)
 endforeach()
@@ -22,8 +26,16 @@ foreach(corpus ${CORPORA})
     target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
   else()
     target_sources(fuzz-${name} PRIVATE fuzz/replay.c)
+    add_dependencies(unit fuzz-${name})
     add_test(NAME fuzz-${name} COMMAND fuzz-${name} ${corpus})
     set_tests_properties(fuzz-${name} PROPERTIES LABELS sanitized ENVIRONMENT G_SLICE=always-malloc)
+  endif()
+endforeach()
+
+add_library(traced-leaks OBJECT tools/traced_leaks.c)
+foreach(program perfgrade ${HELPER_TARGETS})
+  if(PERFGRADE_SANITIZE AND NOT program STREQUAL perfgrade-sandbox)
+    target_sources(${program} PRIVATE $<TARGET_OBJECTS:traced-leaks>)
   endif()
 endforeach()
 
@@ -57,8 +69,12 @@ foreach(file ${END_TO_END_TESTS})
 endforeach()
 
 # The tests that spend their time in perfgrade's own code also run under the sanitizers.
-set_tests_properties(cases-checks cases-intake cases-profile cases-writeup e2e-cli
-  PROPERTIES LABELS sanitized)
+foreach(name cases-checks cases-intake cases-profile cases-writeup e2e-batch e2e-cli e2e-format_1
+    e2e-gradescope e2e-host_faults e2e-overrides e2e-remote e2e-rerun e2e-rerun_property e2e-roster)
+  if(TEST ${name})
+    set_tests_properties(${name} PROPERTIES LABELS sanitized)
+  endif()
+endforeach()
 
 # These want both cores to themselves. The rest may run side by side.
 set_tests_properties(cases-gaming cases-measures e2e-authoring e2e-compare PROPERTIES RUN_SERIAL ON)

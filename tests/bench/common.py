@@ -9,8 +9,9 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-from harness import SCRATCH, SOURCE, installed  # noqa: E402
+from harness import SCRATCH, installed
 
+SOURCE = Path(__file__).resolve().parents[2]
 PRIVATE = SCRATCH / "bench"
 PRIVATE.mkdir(mode=0o700)
 PERFGRADE = installed() / "bin/perfgrade"

@@ -7,12 +7,19 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
+
+from runner import Program
+
+# Every file that ends in unittest.main() then takes part in `scripts/test NAME PART`, and reports its skips.
+unittest.main = Program
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PERFGRADE_BUILD", SOURCE / "build/test")).resolve()
 SAMPLES = SOURCE.parent / "shared/samples"
+IS_SANITIZED = "PERFGRADE_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 IS_ROOT = os.geteuid() == 0
 MODES = ("root", "user", "gradescope")
 DEFAULT_MODE = "root" if IS_ROOT else "user"
@@ -37,12 +44,25 @@ def link_or_copy(source, target):
         shutil.copy2(source, target)
 
 
-@functools.cache
-def installed(switches=None):
-    """The prefix of an installation. With `switches`, its launcher has those guards off."""
+def wait_until(condition):
+    deadline = time.monotonic() + 20
+    while not (outcome := condition()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return outcome
+
+
+def install():
+    """The prefix of a new installation, which the caller may change."""
     prefix = Path(tempfile.mkdtemp(prefix="prefix-", dir=SCRATCH))
     prefix.chmod(0o755)
     sh("cmake", "--install", BUILD, "--prefix", prefix)
+    return prefix
+
+
+@functools.cache
+def installed(switches=None):
+    """The prefix of a shared installation. With `switches`, its launcher has those guards off."""
+    prefix = install()
     if switches is not None:
         helpers = prefix / "libexec/perfgrade"
         shutil.copy(BUILD / "bin/switchable-sandbox", helpers / "perfgrade-sandbox")
@@ -84,6 +104,21 @@ class Case(unittest.TestCase):
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp(dir=SCRATCH))
         self.addCleanup(subprocess.run, ["rm", "-rf", self.folder])
+        self.sanitizer_options = self.watch_sanitizers() if IS_SANITIZED else {}
+        os.environ.update(self.sanitizer_options)
+
+    def watch_sanitizers(self):
+        """Reports go to files, since nobody may read the standard error of a forked worker or of the ssh side.
+        GCC's UBSan writes to no file, so it aborts, and ASan reports that."""
+        reports = self.open_folder()
+
+        def fail_on_reports():
+            if text := "".join(file.read_text(errors="replace") for file in reports.iterdir()):
+                self.fail(text)
+
+        self.addCleanup(fail_on_reports)
+        return {"G_SLICE": "always-malloc", "ASAN_OPTIONS": f"log_path={reports}/report:handle_abort=1",
+                "UBSAN_OPTIONS": f"log_path={reports}/report:abort_on_error=1"}
 
     def open_folder(self):
         """A folder that any uid can use, as TMPDIR must be."""
@@ -94,17 +129,19 @@ class Case(unittest.TestCase):
     def copy(self, source, name):
         return Path(shutil.copytree(SOURCE / source, self.folder / name))
 
-    def launch(self, *arguments, mode=DEFAULT_MODE, switches=None, env=None, wrapper=(), **options):
+    def launch(self, *arguments, mode=DEFAULT_MODE, switches=None, prefix=None, env=None, wrapper=(), find_leaks=True, **options):
         if mode != "user" and not IS_ROOT:
             self.skipTest("needs root")
-        command = [*wrapper, installed(switches) / "bin/perfgrade", *arguments]
+        command = [*wrapper, (prefix or installed(switches)) / "bin/perfgrade", *arguments]
         environment = dict(os.environ, G_SLICE="always-malloc", XDG_CACHE_HOME=str(self.folder / "cache"))
         if mode == "gradescope":
             command.insert(0, BUILD / "bin/old-kernel")
         if mode == "user" and IS_ROOT:
             sh("chown", "-hR", f"{ORDINARY_UID}:{ORDINARY_UID}", self.folder)
-            environment = {"PATH": users_path(), "HOME": str(self.folder), "G_SLICE": "always-malloc"}
+            environment = {"PATH": users_path(), "HOME": str(self.folder), "G_SLICE": "always-malloc", **self.sanitizer_options}
             options.update(user=ORDINARY_UID, group=ORDINARY_UID, extra_groups=[])
+        if IS_SANITIZED and not find_leaks:
+            environment["ASAN_OPTIONS"] += ":detect_leaks=0"
         options = {"cwd": self.folder, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         return subprocess.Popen([str(word) for word in command], env={**environment, **(env or {})},
                                 text=True, stdin=subprocess.DEVNULL, **options)
@@ -112,7 +149,7 @@ class Case(unittest.TestCase):
     def perfgrade(self, *arguments, status=0, **options):
         with self.launch(*arguments, **options) as process:
             out, err = process.communicate()
-        self.assertNotIn("Sanitizer", err or "")
+        self.assertNotRegex(err or "", "Sanitizer|: runtime error: ")
         if status is not None:
             self.assertEqual(process.returncode, status, f"{out}{err}")
         return subprocess.CompletedProcess(arguments, process.returncode, out, err)

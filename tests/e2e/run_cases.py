@@ -1,4 +1,4 @@
-"""Runs a file of tests/cases/: run_cases.py FILE [PART OF A NAME]
+"""Runs a file of tests/cases/: run_cases.py FILE
 
 A file has `cases`, by name, and any key of a case as a default. A case has:
   lab        a lab's folder in the repository, if it starts from one
@@ -95,7 +95,7 @@ def load(path):
 if __name__ == "__main__":
     Cases = type("Cases", (Case,), {
         re.sub(r"\W+", "_", f"test {name} {mode}"): make_test(case, mode)
-        for name, case in load(sys.argv[1]).items() if "".join(sys.argv[2:]) in name
+        for name, case in load(sys.argv[1]).items()
         for mode in case.get("modes", [DEFAULT_MODE])
     })
     unittest.main(argv=sys.argv[:1], defaultTest="Cases")

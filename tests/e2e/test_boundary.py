@@ -3,11 +3,10 @@
 import os
 import signal
 import subprocess
-import time
 import unittest
 from pathlib import Path
 
-from harness import IS_ROOT, MODES, Case, installed, sh, write_files
+from harness import IS_ROOT, MODES, Case, installed, sh, wait_until, write_files
 
 RUBRIC = """format: 1
 starter: starter
@@ -17,13 +16,6 @@ workloads: {only: {build: plain, processes: true, expect: {stdout: ""}}}
 checks: [{id: runs, points: 1, output: {workload: only}}, {id: writeup, points: 1, writeup: {}}]
 """
 QUIET = "int main(void) {}"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 def programs_below(folder):

@@ -1,6 +1,7 @@
 """The target machine: a real sshd on loopback, whose one key can only grade."""
 
 import fcntl
+import json
 import os
 import pwd
 import signal
@@ -10,9 +11,9 @@ import threading
 import unittest
 from pathlib import Path
 
-from harness import IS_ROOT, Case, installed, sh, write_files
+from harness import IS_ROOT, Case, installed, sh, wait_until, write_files
 from small_lab import GOOD, RUBRIC, WRONG, make_lab, program
-from test_boundary import programs_below, wait_until
+from test_boundary import programs_below
 
 
 def free_port():
@@ -36,8 +37,10 @@ class Remote(Case):
         write_files(self.folder / "class/ada", GOOD)
         for key in ("server/host", "server/other", "lab/key"):
             sh("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", self.folder / key)
-        command = f"TMPDIR={self.scratch} XDG_CACHE_HOME={self.server} {installed()}/bin/perfgrade serve"
+        settings = {"TMPDIR": self.scratch, "XDG_CACHE_HOME": self.server, **self.sanitizer_options}
+        command = f"echo >> {self.server}/calls; {' '.join(f'{name}={value}' for name, value in settings.items())} exec {installed()}/bin/perfgrade serve"
         write_files(self.server, {
+            "calls": "",
             "authorized": f'restrict,command="{command}" {(self.folder / "lab/key.pub").read_text()}',
             "config": f"ListenAddress 127.0.0.1:{self.port}\nHostKey {self.server}/host\nAuthorizedKeysFile {self.server}/authorized\n"
                       "StrictModes no\nPidFile none\nUsePAM no\nPasswordAuthentication no\n"})
@@ -91,6 +94,24 @@ class Remote(Case):
         self.start_server()
         self.perfgrade("batch", "lab", "class", "-o", "out", "--on", "vm")
         self.assertIn("ada,10,10,graded", (self.folder / "out/grades.csv").read_text())
+
+    def test_a_batch_uses_only_what_was_run_on_the_machine_that_it_names(self):
+        self.start_server()
+
+        def batch(measured, *options):
+            """Gives the timing's pairs, and how often the target has been called."""
+            self.assertIn(f"measured {measured} ", self.perfgrade("batch", "lab", "class", "-o", "out", *options).stdout)
+            result = json.loads((self.folder / "out/results/ada.json").read_text())
+            self.assertEqual(result["score"], 10)
+            return result["checks"][2]["data"]["series"][0]["pairs"], len((self.server / "calls").read_text())
+
+        local_pairs, calls = batch(1)
+        self.assertEqual(calls, 0)
+        remote_pairs, calls = batch(1, "--on", "vm")
+        self.assertGreater(calls, 0)
+        self.assertFalse([pair for pair in remote_pairs if pair in local_pairs])
+        self.assertEqual(batch(0, "--on", "vm"), (remote_pairs, calls))
+        self.assertEqual(batch(0), (local_pairs, calls))
 
     def test_a_connection_cut_halfway_is_tried_again(self):
         """Through a ProxyCommand, as a cloud's would be. The test ends the first one that it started."""

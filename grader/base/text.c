@@ -18,6 +18,12 @@ char *text_printable(const char *bytes, size_t length, size_t most)
     return g_string_free(printable, FALSE);
 }
 
+const char *text_intern(char *text)
+{
+    g_autofree char *owned = text;
+    return g_intern_string(owned ? owned : "");
+}
+
 char *text_decode(GBytes *file)
 {
     gsize size = 0;

@@ -15,6 +15,9 @@ char *text_excerpt(GBytes *log, const char *pattern, unsigned most_lines);
 /* The candidate that `typed` most likely means, or NULL. The result is one of `candidates`. */
 const char *text_nearest(const char *typed, const char *const *candidates);
 
+/* Frees `text`, and returns its interned copy, which is never freed. NULL gives "". */
+const char *text_intern(char *text);
+
 /* As a rubric spells it: 512M, 1.5G. */
 char *text_size(guint64 bytes);
 

@@ -20,6 +20,7 @@ typedef struct {
     char *state;
     int lock;
     Records records;
+    GPtrArray *entries;
     json_t *roster;
     Gradebook *gradebook;
 } Batch;
@@ -30,6 +31,7 @@ static void batch_clear(Batch *batch)
     g_clear_pointer(&batch->records.lab, lab_free);
     json_decref(batch->records.keys);
     json_decref(batch->roster);
+    g_clear_pointer(&batch->entries, g_ptr_array_unref);
     g_free(batch->records.folder);
     g_free(batch->folder);
     g_free(batch->state);
@@ -94,6 +96,35 @@ static gboolean open_lab(Batch *batch, const Rubric *rubric, GError **error)
     return boundary_prove(lab->jail, error);
 }
 
+static json_t *entry_to_json(const RosterEntry *entry)
+{
+    const Adjustments *adjustments = &entry->adjustments;
+    json_t *members = json_array();
+    for (guint i = 0; i < entry->members->len; i++) {
+        const Student *student = entry->members->pdata[i];
+        json_array_append_new(members,
+                              json_pack("{ss ss ss ss}", "name", student->name, "email",
+                                        student->email, "sid", student->sid, "id", student->id));
+    }
+    json_t *overrides = adjustments->overrides ? json_object() : NULL;
+    g_autoptr(GList) checks = overrides ? g_hash_table_get_keys(adjustments->overrides) : NULL;
+    for (GList *check = checks; check; check = check->next) {
+        const Override *override = g_hash_table_lookup(adjustments->overrides, check->data);
+        json_object_set_new(
+            overrides, check->data ? ((const Check *)check->data)->id : "",
+            json_pack("{sf ss}", "points", override->points, "reason", override->reason));
+    }
+    Dates dates = adjustments->dates;
+    return json_pack("{ss so* so so* so* so* sb sb}", "id", entry->id, "path",
+                     entry->path ? json_from_path(entry->path) : NULL, "members", members,
+                     "overrides", overrides, "exported", json_real(entry->exported), "dates",
+                     dates.due ? json_pack("{sI sI}", "submitted", (json_int_t)dates.submitted,
+                                           "due", (json_int_t)dates.due)
+                               : NULL,
+                     "rate_limited", adjustments->rate_limited, "not_in_gradebook",
+                     entry->not_in_gradebook);
+}
+
 /* All that TAs type is read before any grading, so that a slip costs no time. */
 static gboolean read_class(Batch *batch, GError **error)
 {
@@ -102,14 +133,25 @@ static gboolean read_class(Batch *batch, GError **error)
     g_autofree char *staging = g_build_filename(batch->state, "staging", NULL);
     g_autofree char *overrides = g_build_filename(batch->folder, "overrides.csv", NULL);
     progress_show("Reading the export");
-    if (!(batch->roster = roster_read(batch->records.lab->jail, request->export, staging,
-                                      batch->folder, error)))
+    RosterRequest wanted = {batch->records.lab->jail,
+                            request->export,
+                            staging,
+                            batch->folder,
+                            request->from,
+                            batch->folder,
+                            rubric};
+    if (!(batch->entries = roster_read(&wanted, error)))
         return FALSE;
     if (request->gradebook &&
         !(batch->gradebook = gradebook_read(request->gradebook, request->assignment, rubric->name,
-                                            batch->roster, error)))
+                                            batch->entries, error)))
         return FALSE;
-    return overrides_read(overrides, rubric, batch->roster, error);
+    if (!overrides_read(overrides, rubric, batch->entries, error))
+        return FALSE;
+    batch->roster = json_array();
+    for (guint i = 0; i < batch->entries->len; i++)
+        json_array_append_new(batch->roster, entry_to_json(batch->entries->pdata[i]));
+    return TRUE;
 }
 
 /* Gives each entry its "task". Submissions with the same content share one. */
@@ -154,8 +196,8 @@ json_t *batch_grade(const Rubric *rubric, const BatchRequest *request, GError **
     if (!measure(&batch, tasks, error))
         return NULL;
     progress_show("Writing the reports");
-    json_t *counts =
-        outputs_write(&batch.records, batch.roster, batch.gradebook, batch.folder, error);
+    json_t *counts = outputs_write(&batch.records, batch.roster, batch.entries, batch.gradebook,
+                                   batch.folder, error);
     json_object_set_new(counts, "measured", json_integer((json_int_t)json_array_size(tasks)));
     progress_clear();
     return counts;

@@ -17,6 +17,7 @@ typedef struct {
     gboolean on_slurm;
     Words sbatch_options;
     GradeRequest request; /* what all submissions have in common */
+    const char *from;     /* the kind of export; may be NULL */
 } BatchRequest;
 
 /* Returns {"students", "measured", "provisional", "errors"}, all counts. */

@@ -1,6 +1,5 @@
 #include "grader/batch/outputs.h"
 
-#include "grader/batch/overrides.h"
 #include "grader/report/html.h"
 #include "grader/report/index.h"
 #include "grader/score/score.h"
@@ -60,6 +59,42 @@ static const char *first_problem(const json_t *result)
     return json_is(result, "status", "graded")
                ? ""
                : json_as_text(json_array_get(json_object_get(result, "notes"), 0));
+}
+
+static void override_check(json_t *check, const json_t *override)
+{
+    double points = json_get_number(override, "points");
+    json_object_set_new(
+        check, "message",
+        json_sprintf("Set by the course staff: %s\n%s", json_get_text(override, "reason"),
+                     json_is(check, "status", "pending") ? "" : json_get_text(check, "message")));
+    json_object_set_new(check, "status",
+                        json_string(score_status_for(points, json_get_number(check, "max_score"))));
+    json_object_set_new(check, "score", json_real(points));
+    json_object_set_new(check, "overridden", json_true());
+    json_object_del(check, "hint");
+}
+
+static void overrides_apply(const json_t *overrides, const Rubric *rubric, json_t *result)
+{
+    if (!overrides)
+        return;
+    JSON_EACH (check, json_object_get(result, "checks")) {
+        if (json_object_get(overrides, json_get_text(check, "id")))
+            override_check(check, json_object_get(overrides, json_get_text(check, "id")));
+    }
+    score_add_up(rubric, result);
+    const json_t *total = json_object_get(overrides, "");
+    if (total) {
+        json_append_printf(json_object_get(result, "notes"), "The course staff set the total: %s",
+                           json_get_text(total, "reason"));
+        json_object_set(result, "score", json_object_get(total, "points"));
+        json_object_del(result, "provisional");
+        json_object_del(result, "late");
+    }
+    json_object_set_new(result, "overridden", json_true());
+    if (!json_get_flag(result, "provisional"))
+        json_object_set_new(result, "status", json_string("graded"));
 }
 
 /* Sets `row->result`. A regrade that met an error leaves the last sound result in force. */
@@ -160,8 +195,8 @@ static gboolean save_text(const char *folder, const char *name, GString *text, G
     return saved;
 }
 
-json_t *outputs_write(const Records *records, json_t *roster, const Gradebook *gradebook,
-                      const char *folder, GError **error)
+json_t *outputs_write(const Records *records, json_t *roster, GPtrArray *entries,
+                      const Gradebook *gradebook, const char *folder, GError **error)
 {
     const Rubric *rubric = records->lab->rubric;
     g_autoptr(ClassIndex) index = index_new(rubric);
@@ -171,10 +206,18 @@ json_t *outputs_write(const Records *records, json_t *roster, const Gradebook *g
     JSON_EACH (entry, roster) {
         if (!write_entry(&writer, entry, error))
             return NULL;
+        if (json_object_get(entry, "final"))
+            ((RosterEntry *)entries->pdata[entry_index])->final = json_get_number(entry, "final");
+    }
+    double max_score = 0;
+    for (guint i = 0; i < rubric->checks->len; i++) {
+        const Check *check = rubric->checks->pdata[i];
+        max_score += check->extra_credit ? 0 : check->points;
     }
     if (!save_text(folder, "grades.csv", g_steal_pointer(&grades), error) ||
         !save_text(folder, "index.html", index_page(index), error) ||
-        (gradebook && !save_text(folder, "gradebook.csv", gradebook_fill(gradebook), error)))
+        (gradebook &&
+         !save_text(folder, "gradebook.csv", gradebook_fill(gradebook, max_score), error)))
         return NULL;
     return json_pack("{si si si}", "students", writer.students, "provisional", writer.provisional,
                      "errors", writer.errors);

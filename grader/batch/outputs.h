@@ -5,5 +5,5 @@
 #include "grader/batch/records.h"
 
 /* Returns {"students", "provisional", "errors"}. `gradebook` may be NULL. */
-json_t *outputs_write(const Records *records, json_t *roster, const Gradebook *gradebook,
-                      const char *folder, GError **error);
+json_t *outputs_write(const Records *records, json_t *roster, GPtrArray *entries,
+                      const Gradebook *gradebook, const char *folder, GError **error);

@@ -1,9 +1,10 @@
 /* submission_metadata.yml is read one submission at a time: it holds every result ever posted, and
  * one damaged entry must not cost the others their names. */
+#include "grader/base/json.h"
 #include "grader/base/text.h"
-#include "grader/batch/roster.h"
-#include "grader/rubric/values.h"
+#include "grader/batch/roster_export.h"
 
+#include <math.h>
 #include <yaml.h>
 
 enum { MOST_DEPTH = 5 };
@@ -84,35 +85,54 @@ static json_t *read_value(Reader *reader, int depth)
     return value;
 }
 
-static json_t *number_in(const json_t *object, const char *key)
+static double number_in(const json_t *object, const char *key, double otherwise)
 {
     double number = 0;
-    return values_parse_number(json_get_text(object, key), &number) ? json_real(number) : NULL;
+    return values_parse_number(json_get_text(object, key), &number) ? number : otherwise;
+}
+
+static gint64 time_in(const json_t *stamp, const char *key)
+{
+    double seconds = number_in(stamp, key, 0);
+    return seconds > 0 && seconds < 1e12 ? (gint64)seconds : 0;
+}
+
+static void read_adjustments(RosterEntry *entry, const json_t *results)
+{
+    Adjustments *adjustments = &entry->adjustments;
+    const json_t *stamp = json_object_get(json_object_get(results, "extra_data"), "perfgrade");
+    adjustments->dates = (Dates){time_in(stamp, "submitted"), time_in(stamp, "due")};
+    if (!json_is(stamp, "rate_limited", "true"))
+        return;
+    adjustments->rate_limited = TRUE;
+    adjustments->standing_score =
+        isnan(entry->exported) ? number_in(results, "score", 0) : entry->exported;
+    JSON_EACH (test, json_object_get(results, "tests")) {
+        double score = number_in(test, "score", NAN);
+        if (!adjustments->standing_checks)
+            adjustments->standing_checks =
+                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        if (!isnan(score))
+            g_hash_table_insert(adjustments->standing_checks, g_strdup(json_get_text(test, "name")),
+                                g_memdup2(&score, sizeof score));
+    }
 }
 
 static void add_submission(const ExportFolder *export, const char *id, const json_t *details)
 {
-    json_t *members = json_array();
-    JSON_EACH (submitter, json_object_get(details, ":submitters"))
-        if (*json_get_text(submitter, ":name") || *json_get_text(submitter, ":email"))
-            json_array_append_new(members,
-                                  json_pack("{ss ss ss}", "name", json_get_text(submitter, ":name"),
-                                            "email", json_get_text(submitter, ":email"), "sid",
-                                            json_get_text(submitter, ":sid")));
-    if (json_array_size(members) == 0)
-        json_array_append_new(members, json_pack("{so}", "name", json_text(id)));
     g_autofree char *path = g_build_filename(export->folder, id, NULL);
-    json_t *entry = roster_add(export->roster, id,
-                               g_file_test(path, G_FILE_TEST_EXISTS) ? path : NULL, members);
-    const json_t *stamp = json_object_get(
-        json_object_get(json_object_get(details, ":results"), "extra_data"), "perfgrade");
-    json_object_set_new(entry, "exported", number_in(details, ":score"));
-    if (stamp)
-        json_object_set_new(entry, "dates",
-                            json_pack("{so* so*}", "submitted", number_in(stamp, "submitted"),
-                                      "due", number_in(stamp, "due")));
-    if (json_is(stamp, "rate_limited", "true"))
-        json_object_set_new(entry, "rate_limited", json_true());
+    RosterEntry *entry =
+        roster_add(export->roster, id, g_file_test(path, G_FILE_TEST_EXISTS) ? path : NULL);
+    JSON_EACH (submitter, json_object_get(details, ":submitters")) {
+        const char *name = json_get_text(submitter, ":name");
+        const char *email = json_get_text(submitter, ":email");
+        if (*name || *email)
+            roster_add_member(entry, name, email, json_get_text(submitter, ":sid"), "");
+    }
+    if (entry->members->len == 0)
+        roster_add_member(entry, id, "", "", "");
+    entry->exported = number_in(details, ":score", NAN);
+    read_adjustments(entry, json_object_get(details, ":results"));
 }
 
 static void read_entry(const ExportFolder *export, Span text, json_t *anchors, GHashTable *listed)

@@ -1,29 +1,15 @@
 #include "grader/base/fault.h"
 #include "grader/base/progress.h"
 #include "grader/batch/pool.h"
+#include "grader/batch/sbatch.h"
 #include "grader/jail/boundary.h"
 #include "grader/rubric/document.h"
 
 /* The array stays below the size that sites usually allow. */
-enum { MOST_MEMBERS = 200, ROUNDS = 3, MOST_FAILED_POLLS = 20 };
+enum { MOST_MEMBERS = 200, ROUNDS = 3 };
 
 static const double first_poll_seconds = 0.25;
 static const double longest_poll_seconds = 15;
-
-static char *ask_slurm(Words command, GError **error)
-{
-    g_autofree char *program = g_find_program_in_path(*command);
-    g_autofree char *answer = NULL;
-    g_autofree char *complaint = NULL;
-    int status = 0;
-    if (!program)
-        jail_program_missing("sbatch", error);
-    else if (g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &answer,
-                          &complaint, &status, error) &&
-             status != 0)
-        fault(error, FAULT_HOST, "%s failed: %s", *command, g_strstrip(complaint));
-    return answer && status == 0 ? g_steal_pointer(&answer) : NULL;
-}
 
 static json_t *manifest_of(const Records *records, json_t *tasks, size_t members)
 {
@@ -38,8 +24,8 @@ static json_t *manifest_of(const Records *records, json_t *tasks, size_t members
                      "on", json_text(records->request.on));
 }
 
-static char *submit(const Records *records, json_t *tasks, const char *state, Words options,
-                    GError **error)
+static SbatchJob *submit(const Records *records, json_t *tasks, const char *state, Words options,
+                         GError **error)
 {
     size_t members = MIN(json_array_size(tasks), MOST_MEMBERS);
     g_autofree char *manifest_path = g_strdup_printf("%s/slurm/%08x.json", state, g_random_int());
@@ -50,33 +36,9 @@ static char *submit(const Records *records, json_t *tasks, const char *state, Wo
     if (!json_save(manifest_path, manifest, SAVE_DURABLY, error))
         return NULL;
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *quoted_self = g_shell_quote(self);
-    g_autofree char *quoted_manifest = g_shell_quote(manifest_path);
-    g_autofree char *wrap = g_strdup_printf("--wrap=exec %s task %s \"$SLURM_ARRAY_TASK_ID\"",
-                                            quoted_self, quoted_manifest);
-    g_autofree char *array = g_strdup_printf("--array=0-%zu", members - 1);
-    g_autofree char *folder = g_strdup_printf("--chdir=%s/slurm", state);
-    g_auto(GStrv) start =
-        words_join((const char *const[]){"sbatch", "--job-name=perfgrade", "--nodes=1",
-                                         "--exclusive", array, folder, NULL},
-                   options);
-    g_auto(GStrv) command =
-        words_join((Words)start, (const char *const[]){"--parsable", wrap, NULL});
-    char *job = ask_slurm((Words)command, error);
-    if (job)
-        job[strspn(job, G_CSET_DIGITS)] = '\0';
-    return job;
-}
-
-/* Slurm forgets a job some time after its end, and then calls its id invalid. */
-static gboolean is_queued(const char *job, int *failures)
-{
-    g_autoptr(GError) error = NULL;
-    g_autofree char *listing =
-        ask_slurm((const char *const[]){"squeue", "--noheader", "--jobs", job, NULL}, &error);
-    *failures = listing ? 0 : *failures + 1;
-    return listing ? *listing != '\0'
-                   : !strstr(error->message, "Invalid job id") && *failures < MOST_FAILED_POLLS;
+    g_autofree char *folder = g_path_get_dirname(manifest_path);
+    return sbatch_submit((const char *const[]){self, "task", manifest_path, NULL},
+                         (unsigned)members, folder, options, error);
 }
 
 gboolean slurm_run(const Records *records, const json_t *tasks, const char *state, Words options,
@@ -85,19 +47,18 @@ gboolean slurm_run(const Records *records, const json_t *tasks, const char *stat
     g_autoptr(json_t) left = json_copy((json_t *)tasks);
     g_autoptr(GTimer) timer = g_timer_new();
     for (int round = 0; round < ROUNDS && json_array_size(left) > 0; round++) {
-        g_autofree char *job = submit(records, left, state, options, error);
+        g_autoptr(SbatchJob) job = submit(records, left, state, options, error);
         if (!job)
             return FALSE;
         progress_clear();
-        g_printerr("Slurm job %s has %zu submissions. Its logs are in %s/slurm.\n", job,
+        g_printerr("Slurm job %s has %zu submissions. Its logs are in %s/slurm.\n", job->id,
                    json_array_size(left), state);
-        int failures = 0;
         double pause = first_poll_seconds;
         for (gboolean queued = TRUE; queued; pause = MIN(pause * 1.2, longest_poll_seconds)) {
             pool_show_progress(json_array_size(tasks) - json_array_size(left),
                                json_array_size(tasks), timer);
             g_usleep((gulong)(pause * G_USEC_PER_SEC));
-            queued = is_queued(job, &failures);
+            queued = sbatch_is_queued(job);
             g_autoptr(json_t) before = left;
             left = pool_unfinished(records, before);
         }

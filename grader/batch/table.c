@@ -12,7 +12,11 @@ typedef struct {
     Table *table;
     Words required;
     GPtrArray *cells;
+    GError **error;
     unsigned row_number;
+    guint width;     /* of the header, without the empty cells that end it */
+    char *rest;      /* of the line, which stands for the next cell; or NULL */
+    gboolean joined; /* as in TableRow */
 } Parser;
 
 static int column_of(Words header, const char *name)
@@ -26,7 +30,8 @@ static int column_of(Words header, const char *name)
 
 static void end_cell(void *bytes, size_t size, void *data)
 {
-    g_autoptr(GString) cell = g_string_new_len(bytes, (gssize)size);
+    g_autofree char *rest = g_steal_pointer(&((Parser *)data)->rest);
+    g_autoptr(GString) cell = rest ? g_string_new(rest) : g_string_new_len(bytes, (gssize)size);
     g_string_replace(cell, "\u00a0", " ", 0);
     g_ptr_array_add(((Parser *)data)->cells, g_strdup(g_strstrip(cell->str)));
 }
@@ -35,10 +40,10 @@ static void end_row(int terminator G_GNUC_UNUSED, void *data)
 {
     Parser *parser = data;
     Table *table = parser->table;
-    gboolean has_text = FALSE;
-    for (guint i = 0; i < parser->cells->len; i++)
-        has_text |= *(char *)parser->cells->pdata[i] != '\0';
-    while (has_text && parser->cells->len < words_count((Words)table->header))
+    guint width = parser->cells->len;
+    while (width > 0 && !*(char *)parser->cells->pdata[width - 1])
+        width--;
+    while (width > 0 && parser->cells->len < words_count((Words)table->header))
         g_ptr_array_add(parser->cells, g_strdup(""));
     g_ptr_array_add(parser->cells, NULL);
     g_auto(GStrv) row = (GStrv)g_ptr_array_steal(parser->cells, NULL);
@@ -48,28 +53,71 @@ static void end_row(int terminator G_GNUC_UNUSED, void *data)
         is_header &= column_of((Words)row, *name) >= 0;
     if (is_header && !table->header && parser->row_number <= MOST_ROWS_ABOVE_HEADER) {
         table->header = g_steal_pointer(&row);
-    } else if (has_text && table->header && !is_header) {
-        g_ptr_array_add(table->rows, g_steal_pointer(&row));
-        g_array_append_val(table->numbers, parser->row_number);
+        parser->width = width;
+    } else if (width > 0 && table->header && !is_header) {
+        TableRow added = {g_steal_pointer(&row), parser->row_number, parser->joined};
+        g_array_append_val(table->rows, added);
+        if (width > parser->width && !*parser->error)
+            table_fault(table, table->rows->len - 1, parser->error,
+                        "this row has more cells than the header; put quotation marks around "
+                        "text that holds a `%c`",
+                        table->separator);
     }
+    parser->joined = FALSE;
+}
+
+/* Takes the line at `at` as one cell, unless it is a quoted one. Returns where parsing goes on. */
+static const char *take_rest(Parser *parser, const char *at)
+{
+    const char padding[] = {' ', parser->table->separator, '\0'};
+    const char *quote = at + strspn(at, " ");
+    if (*quote == '"') {
+        while ((quote = strchr(quote + 1, '"')) && quote[1] == '"')
+            quote++;
+        if (!quote || strchr("\n", quote[1 + strspn(quote + 1, padding)]))
+            return at;
+    }
+    size_t length = strcspn(at, "\n");
+    const char *end = at + length;
+    while (length > 0 && strchr(padding, at[length - 1]))
+        length--;
+    parser->rest = g_strndup(at, length);
+    parser->joined = strchr(parser->rest, parser->table->separator) != NULL;
+    return end;
 }
 
 /* Returns FALSE if the text ends inside quotes. */
-static gboolean parse(Table *table, const char *text, char separator, Words required)
+static gboolean parse(Table *table, const char *text, Words required, const char *free_text,
+                      GError **error)
 {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-    Parser parser = {table, required, cells, 0};
+    Parser parser = {.table = table, .required = required, .cells = cells, .error = error};
+    const char ends[] = {table->separator, '\n', '\0'};
     struct csv_parser csv;
     csv_init(&csv, CSV_REPALL_NL);
-    csv_set_delim(&csv, (unsigned char)separator);
-    csv_parse(&csv, text, strlen(text), end_cell, end_row, &parser);
+    csv_set_delim(&csv, (unsigned char)table->separator);
+    for (const char *at = text; *at;) {
+        guint before = cells->len;
+        size_t length = strcspn(at, ends);
+        length += at[length] != '\0';
+        csv_parse(&csv, at, length, end_cell, end_row, &parser);
+        at += length;
+        if (free_text && cells->len > before && cells->len + 1 == parser.width &&
+            g_ascii_strcasecmp(table->header[cells->len], free_text) == 0)
+            at = take_rest(&parser, at);
+    }
     csv_set_opts(&csv, CSV_STRICT | CSV_STRICT_FINI);
     gboolean whole = csv_fini(&csv, end_cell, end_row, &parser) == 0;
     csv_free(&csv);
     return whole;
 }
 
-Table *table_read(const char *file, Words required, GError **error)
+static void row_clear(gpointer row)
+{
+    g_strfreev(((TableRow *)row)->cells);
+}
+
+Table *table_read(const char *file, Words required, const char *free_text, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GBytes) bytes = files_map(file, &cause);
@@ -83,15 +131,19 @@ Table *table_read(const char *file, Words required, GError **error)
     g_autofree char *text = g_regex_replace_literal(line_end, decoded, -1, 0, "\n", 0, NULL);
     g_autoptr(Table) table = g_new0(Table, 1);
     table->file = file;
-    table->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    table->numbers = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    table->rows = g_array_new(FALSE, FALSE, sizeof(TableRow));
+    g_array_set_clear_func(table->rows, row_clear);
     gboolean whole = TRUE;
-    for (const char *separator = ",;\t|"; *separator && !table->header; separator++)
-        whole = parse(table, text, *separator, required);
-    if (table->header && whole)
+    for (const char *separator = ",;\t|"; *separator && !table->header; separator++) {
+        table->separator = *separator;
+        whole = parse(table, text, required, free_text, &cause);
+    }
+    if (table->header && whole && !cause)
         return g_steal_pointer(&table);
     g_autofree char *names = g_strjoinv(", ", (char **)required);
-    if (table->header)
+    if (cause)
+        fault_repeat(error, cause);
+    else if (table->header)
         fault(error, FAULT_STAFF, "%s: a quotation mark is never closed", file);
     else
         fault(error, FAULT_STAFF, "%s: no row has the columns %s. Save it as CSV, with that header",
@@ -102,15 +154,14 @@ Table *table_read(const char *file, Words required, GError **error)
 void table_free(Table *table)
 {
     g_strfreev(table->header);
-    g_ptr_array_unref(table->rows);
-    g_array_unref(table->numbers);
+    g_array_unref(table->rows);
     g_free(table);
 }
 
 const char *table_cell(const Table *table, guint row, const char *column)
 {
     int index = column_of((Words)table->header, column);
-    return index < 0 ? "" : ((GStrv)table->rows->pdata[row])[index];
+    return index < 0 ? "" : g_array_index(table->rows, TableRow, row).cells[index];
 }
 
 gboolean table_fault(const Table *table, guint row, GError **error, const char *format, ...)
@@ -120,7 +171,7 @@ gboolean table_fault(const Table *table, guint row, GError **error, const char *
     g_autofree char *problem = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return fault(error, FAULT_STAFF, "%s:%u: %s", table->file,
-                 g_array_index(table->numbers, unsigned, row), problem);
+                 g_array_index(table->rows, TableRow, row).number, problem);
 }
 
 void table_append_text(GString *out, const char *text)

@@ -4,14 +4,21 @@
 #include "grader/rubric/values.h"
 
 typedef struct {
+    GStrv cells;     /* at least as many as the header has */
+    unsigned number; /* in a spreadsheet */
+    gboolean joined; /* its free text had a separator, and no quotes around it */
+} TableRow;
+
+typedef struct {
     const char *file;
-    GStrv header;    /* the cells as they were written */
-    GPtrArray *rows; /* of GStrv, at least as wide as the header; empty rows are left out */
-    GArray *numbers; /* of unsigned: each row's number in a spreadsheet */
+    GStrv header; /* the cells as they were written */
+    GArray *rows; /* of TableRow; empty rows are left out */
+    char separator;
 } Table;
 
-/* The header is the first row that has all of `required`, under whichever separator gives one. */
-Table *table_read(const char *file, Words required, GError **error);
+/* The header is the first row that has all of `required`, under whichever separator gives one.
+ * If the column `free_text` is the last, it takes the rest of a line. It may be NULL. */
+Table *table_read(const char *file, Words required, const char *free_text, GError **error);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 

@@ -6,13 +6,14 @@
 static SourceOptions source;
 static char *gradebook;
 static char *assignment;
+static char *from;
 static gboolean on_slurm;
 
 static int run(const Call *call, GError **error)
 {
     BatchRequest request = {call->arguments[1], call->output, gradebook,
                             assignment,         on_slurm,     (Words)call->arguments + 2,
-                            {.guarded = TRUE}};
+                            {.guarded = TRUE},  from};
     if (request.sbatch_options[0] && strcmp(request.sbatch_options[0], "--") == 0)
         request.sbatch_options++;
     if (request.sbatch_options[0] && !on_slurm)
@@ -52,6 +53,8 @@ const Command batch_command = {
              "Fill in this Canvas gradebook, as DIR/gradebook.csv", "CSV"},
             {"assignment", 0, 0, G_OPTION_ARG_FILENAME, &assignment,
              "The gradebook's column, if it has several", "NAME"},
+            {"from", 0, 0, G_OPTION_ARG_STRING, &from,
+             "What EXPORT is: gradescope, canvas, moodle or folder", "KIND"},
             {"slurm", 0, 0, G_OPTION_ARG_NONE, &on_slurm, "Run as a Slurm job array", NULL},
             {0},
         },

@@ -26,8 +26,20 @@ SlurmdLogFile={0}/slurmd.log
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 ReturnToService=2
-NodeName=localhost CPUs=1
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+DefMemPerCPU=100
+NodeName=localhost CPUs=1 RealMemory=2000
 PartitionName=timing Nodes=localhost State=UP
+PartitionName=crowded Nodes=localhost State=UP OverSubscribe=FORCE:2
+"""
+# --clusters needs an accounting database, so this stands in for a job that went to another cluster.
+ELSEWHERE = """#!/bin/bash
+name=${0##*/}
+if [ "$name" = sbatch ]; then echo "$(/usr/bin/sbatch "$@");far"; exit; fi
+if [ "${!#}" != --clusters=far ]; then echo "Invalid job id specified" >&2; exit 1; fi
+echo "CLUSTER: far"
+exec "/usr/bin/$name" "${@:1:$#-1}"
 """
 
 
@@ -50,7 +62,7 @@ class Slurm(Case):
         arguments = ("batch", "lab", "class", "-o", "out", "--slurm", "--", "--partition=timing")
         with self.launch(*arguments, env={"TMPDIR": str(scratch)}) as batch:
             job = batch.stderr.readline().split()[2]
-            self.assertIn("OverSubscribe=NO", sh("scontrol", "show", "job", job))
+            self.assertRegex(sh("scontrol", "show", "job", job), r"(?s)MinMemoryNode=0 .*OverSubscribe=NO")
             self.assertTrue(wait_until(lambda: programs_below(scratch)))
             sh("scancel", f"{job}_0")
             out, err = batch.communicate()
@@ -60,6 +72,27 @@ class Slurm(Case):
         self.assertNotIn("Slurm job", self.perfgrade(*arguments).stderr)
         write_files(self.folder / "class/dee", {**GOOD, "notes": ""})
         self.assertIn("nvalid partition", self.perfgrade(*arguments[:-1], "--partition=absent", status=3).stderr)
+
+    def grade_one(self, *options, **more):
+        make_lab(self.folder / "lab")
+        write_files(self.folder / "class/cy", WRONG)
+        return self.perfgrade("batch", "lab", "class", "-o", "out", "--slurm", "--", *options, **more).stderr
+
+    def assert_graded_in_one_round(self, messages):
+        self.assertEqual(messages.count("Slurm job"), 1, messages)
+        self.assertIn("cy,2,10,graded", (self.folder / "out/grades.csv").read_text())
+
+    def test_a_job_on_another_cluster_with_the_users_own_memory(self):
+        tools = write_files(self.folder / "tools", dict.fromkeys(("sbatch", "squeue", "sinfo", "scontrol"), ELSEWHERE))
+        sh("chmod", "-R", "+x", tools)
+        messages = self.grade_one("--partition=timing", "--mem-per-cpu=500", env={"PATH": f"{tools}:{os.environ['PATH']}"})
+        self.assert_graded_in_one_round(messages)
+        self.assertIn("MinMemoryCPU=500M", sh("scontrol", "show", "job", messages.split()[2]))
+
+    def test_a_partition_that_shares_its_nodes_needs_consent(self):
+        self.assertIn("crowded has OverSubscribe=FORCE", self.grade_one("--partition=timing,crowded", status=2))
+        self.assertEqual(sh("squeue", "--noheader"), "")
+        self.assert_graded_in_one_round(self.grade_one("--partition=crowded", "--oversubscribe"))
 
 
 if __name__ == "__main__":

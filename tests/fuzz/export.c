@@ -11,13 +11,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     gboolean is_metadata = strchr(name, '\n') != NULL;
     g_autofree char *file = g_build_filename(
         export, is_metadata ? "submission_metadata.yml" : g_strdelimit(name, "/", '_'), NULL);
-    g_autoptr(json_t) roster =
+    RosterRequest request = {
+        .export = export, .staging = staging, .skipped = "/absent", .folder = folder};
+    g_autoptr(GPtrArray) roster =
         files_write(file, data, size, NULL) && g_file_test(export, G_FILE_TEST_IS_DIR)
-            ? roster_read(NULL, export, staging, "/absent", NULL)
+            ? roster_read(&request, NULL)
             : NULL;
-    JSON_EACH (entry, roster)
-        g_assert_true(g_regex_match_simple("^[\\w-]+$", json_get_text(entry, "id"), 0, 0) &&
-                      json_array_size(json_object_get(entry, "members")) > 0);
+    for (guint i = 0; roster && i < roster->len; i++) {
+        const RosterEntry *entry = roster->pdata[i];
+        g_assert_true(*entry->id && !strpbrk(entry->id, "/. \n\"<") &&
+                      g_utf8_validate(entry->id, -1, NULL) && entry->members->len > 0);
+    }
     files_remove(folder);
     return 0;
 }

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(perfgrade VERSION 0.1.0 LANGUAGES C DESCRIPTION "Sandboxed autograder for performance labs")
+project(perfgrade VERSION 0.2.0 LANGUAGES C DESCRIPTION "Sandboxed autograder for performance labs")
 
 option(PERFGRADE_SANITIZE "Build with ASan and UBSan" OFF)
 option(PERFGRADE_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
@@ -39,6 +39,7 @@ add_custom_command(OUTPUT filters.c COMMAND compile-policy filters.c DEPENDS com
 add_library(sandbox STATIC ${SANDBOX_SOURCES} filters.c)
 add_executable(perfgrade-sandbox sandbox/main.c)
 target_link_libraries(perfgrade-sandbox sandbox)
+add_executable(perfgrade-trace sandbox/trace/main.c)
 
 file(GLOB GRADER_SOURCES CONFIGURE_DEPENDS grader/*/*.c)
 list(FILTER GRADER_SOURCES EXCLUDE REGEX "/main\\.c$")
@@ -67,7 +68,7 @@ endif()
 add_executable(perfgrade grader/cli/main.c)
 target_link_libraries(perfgrade grader)
 
-set(HELPER_TARGETS perfgrade-sandbox)
+set(HELPER_TARGETS perfgrade-sandbox perfgrade-trace)
 macro(add_worker name function)
   add_executable(perfgrade-${name} grader/worker/main.c)
   target_compile_definitions(perfgrade-${name} PRIVATE TASK=${function})

@@ -5,7 +5,7 @@
 #include "grader/base/host.h"
 #include "grader/base/progress.h"
 #include "grader/base/text.h"
-#include "grader/measure/prepare.h"
+#include "grader/measure/copy.h"
 #include "grader/measure/remote.h"
 #include "grader/rubric/document.h"
 
@@ -76,7 +76,7 @@ gboolean bundle_write(Lab *lab, const char *path, PackFormat format, GError **er
     g_autoptr(GString) setup = g_string_new(asset_setup_sh);
     g_string_replace(setup, "@PACKAGES@", packages, 1);
     g_string_replace(setup, "@RUST@", rust, 1);
-    return prepare_copy(lab, folder, TRUE, pinned, error) &&
+    return copy_lab(lab, folder, TRUE, pinned, error) &&
            files_copy_tree(source, source_copy, FILES_FOLLOW_LINKS, error) &&
            write_script(folder, "setup.sh", setup->str, error) &&
            write_script(folder, "run_autograder", entry_point, error) &&

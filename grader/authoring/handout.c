@@ -1,11 +1,10 @@
 #include "grader/authoring/handout.h"
 
 #include "grader/base/fault.h"
-#include "grader/jail/boundary.h"
-#include "grader/lab/store.h"
+#include "grader/measure/copy.h"
 #include "grader/measure/prepare.h"
 #include "grader/rubric/document.h"
-#include "grader/workload/placeholders.h"
+#include "grader/workload/judge.h"
 
 typedef struct {
     Lab *lab;
@@ -38,27 +37,6 @@ static gboolean keep_public_workloads(const Check *check, json_t *settings)
     return TRUE;
 }
 
-static gboolean needs_solution(const json_t *settings)
-{
-    const json_t *against = json_object_get(settings, "against");
-    return g_ascii_strcasecmp(json_is_object(against) ? json_get_text(against, "tree")
-                                                      : json_as_text(against),
-                              "solution") == 0;
-}
-
-/* Returns whether there were any. */
-static gboolean remove_answers(json_t *settings)
-{
-    gboolean removed = json_object_del(settings, "hot") == 0;
-    const char *title;
-    json_t *section;
-    json_object_foreach (json_object_get(settings, "sections"), title, section) {
-        removed |= json_object_del(section, "pattern") == 0;
-        removed |= json_object_del(section, "range") == 0;
-    }
-    return removed;
-}
-
 static void fill_in_seed(json_t *value, guint32 seed)
 {
     const char *key;
@@ -82,19 +60,19 @@ static gboolean publish_run(Handout *handout, const Workload *workload, gboolean
         g_strdup_printf("%s/inputs/for-%s/%u", handout->inner, name, workload->cores);
     g_autofree char *expected_copy =
         g_strdup_printf("%s/expected/for-%s/%u", handout->inner, name, workload->cores);
-    const char *inputs = lab_inputs(lab, workload, error);
+    const Inputs *inputs = lab_inputs(lab, workload, error);
     const GPtrArray *expected = NULL;
-    if (!inputs || !files_copy_tree(inputs, inputs_copy, FILES_FOLLOW_LINKS, error) ||
+    if (!inputs || !files_copy_tree(inputs->folder, inputs_copy, FILES_FOLLOW_LINKS, error) ||
         (with_expected && !lab_expected(lab, workload, &expected, error)) ||
-        (expected && !store_write_outputs(expected_copy, expected, error)))
+        (expected && !judge_write_outputs(expected_copy, expected, error)))
         return FALSE;
 
     json_t *entry =
         json_object_get(json_object_get(handout->original, "workloads"), workload->name);
     json_object_set(handout->workloads, workload->name, entry);
-    fill_in_seed(entry, placeholders_seed(lab->secret, workload->name));
+    fill_in_seed(entry, lab_context(lab, workload).seed);
     /* git keeps no empty folder. */
-    g_autoptr(GPtrArray) files = files_list(inputs);
+    g_autoptr(GPtrArray) files = files_list(inputs->folder);
     json_object_del(entry, "generate");
     if (files->len > 0)
         json_object_set_new(entry, "generate",
@@ -114,14 +92,18 @@ static gboolean publish_check(Handout *handout, const Check *check, json_t *entr
     const char *kind = check->kind.schema->key;
     json_t *settings = json_object_get(entry, kind);
     guint listed = (guint)json_array_size(json_object_get(settings, "workload"));
-    if (check->visibility != VISIBLE || needs_solution(settings) ||
-        !keep_public_workloads(check, settings) || strcmp(kind, "manual") == 0) {
+    Publicity publicity = check_kind_of(check)->make_public
+                              ? check_kind_of(check)->make_public(settings)
+                              : PUBLIC_WHOLE;
+    if (check->visibility != VISIBLE || publicity == PUBLIC_NOT ||
+        !keep_public_workloads(check, settings)) {
         json_object_del(entry, kind);
         json_object_del(entry, "visibility");
-        json_object_set_new(entry, "grader_only", json_object());
+        json_object_set_new(entry, grader_only_check.schema.key, json_object());
         return TRUE;
     }
-    if (remove_answers(settings) || json_array_size(json_object_get(settings, "workload")) < listed)
+    if (publicity == PUBLIC_IN_PART ||
+        json_array_size(json_object_get(settings, "workload")) < listed)
         json_object_set_new(entry, "name",
                             json_sprintf("%s (the grader checks more)", check->name));
     g_autoptr(GArray) runs = prepare_list_runs(check);
@@ -141,12 +123,10 @@ static json_t *copy_public_attachments(const Lab *lab, const char *inner, GError
     g_autoptr(GHashTable) moved = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < rubric->attachments->len; i++) {
         const Node *node = g_array_index(rubric->attachments, Attachment, i).node;
-        const Node *section = node;
-        while (section->parent != rubric->node)
-            section = section->parent;
-        if (strcmp(section->key, "starter") != 0 && strcmp(section->key, "builds") != 0)
+        if (node != node_get(rubric->node, "starter") &&
+            !node_is_within(node, node_get(rubric->node, "builds")))
             continue;
-        char *relative = prepare_attach(lab, i, inner, error);
+        char *relative = copy_attachment(lab, i, inner, error);
         if (!relative)
             return NULL;
         g_hash_table_insert(moved, (gpointer)node, relative);
@@ -213,13 +193,14 @@ static gboolean check_layout(const Rubric *rubric, const char *folder, GError **
     return fault_hint(error, "Name a new folder with -o.");
 }
 
-gboolean handout_write(Lab *lab, const char *folder, GError **error)
+gboolean handout_write(const Rubric *rubric, const char *folder, GError **error)
 {
+    g_autoptr(Lab) lab =
+        lab_open(rubric, &(LabOptions){.secret = "public", .own_code = TRUE}, error);
+    if (!lab)
+        return FALSE;
     g_autofree char *draft = jail_private_path(lab->jail, "handout");
     g_autofree char *inner = g_build_filename(draft, HANDOUT_FOLDER, NULL);
-    g_free(lab->secret);
-    lab->secret = g_strdup("public");
-    boundary_make_do(lab->jail);
     return check_layout(lab->rubric, folder, error) &&
            files_copy_tree(lab->starter->tree, draft, FILES_COPY, error) &&
            write_public_rubric(lab, inner, error) && write_markers(lab, draft, inner, error) &&

@@ -2,8 +2,7 @@
 
 #include "grader/authoring/findings.h"
 #include "grader/base/fault.h"
-#include "grader/measure/grade.h"
-#include "grader/report/report.h"
+#include "grader/measure/measure.h"
 #include "grader/score/score.h"
 #include "grader/workload/difference.h"
 #include "grader/workload/judge.h"
@@ -19,61 +18,57 @@ static const double slower_host = 2;
 static const double share_of_solution = 0.7;
 static const double curve_start = 1.2;
 
-static json_t *grade_tree(Lab *lab, const char *folder, double *slowest, GError **error)
+static Result *grade_tree(Lab *lab, const char *folder, double *slowest)
 {
     g_autoptr(GTimer) timer = g_timer_new();
-    g_autoptr(json_t) evidence =
-        grade_measure(lab, &(GradeRequest){.submission.path = folder, .own_code = TRUE}, error);
+    g_autoptr(Evidence) evidence = evidence_new();
+    measure_submission(lab, &(MeasureRequest){.submission.path = folder}, evidence);
     *slowest = fmax(*slowest, g_timer_elapsed(timer, NULL));
-    return evidence ? score_evidence(lab->rubric, evidence) : NULL;
+    return score_evidence(lab->rubric, evidence, NULL);
 }
 
-static void judge_solution(const json_t *result, json_t *findings)
+static void judge_solution(const Result *result, json_t *findings)
 {
     size_t before = json_array_size(findings);
-    JSON_EACH (check, json_object_get(result, "checks")) {
-        if (report_falls_short(check))
-            findings_add(findings, "solution", FINDING_SHORT, json_get_text(check, "hint"),
-                         "%s earns %g of %g: %s", json_get_text(check, "id"),
-                         json_get_number(check, "score"), json_get_number(check, "max_score"),
-                         json_get_text(check, "message"));
+    RESULT_EACH (check, result) {
+        if (check_result_falls_short(check))
+            findings_add(findings, "solution", FINDING_SHORT, check->verdict.hint,
+                         "%s earns %g of %g: %s", check->check->id, check->score,
+                         check->check->points, check->verdict.message);
     }
     if (json_array_size(findings) == before)
         findings_add(findings, "solution", FINDING_OK, NULL, "It earns full marks%s",
-                     json_get_flag(result, "provisional") ? ", but for what a person grades" : "");
+                     result->status == GRADE_PROVISIONAL ? ", but for what a person grades" : "");
 }
 
-static void judge_starter(const json_t *result, json_t *findings)
+static void judge_starter(const Result *result, json_t *findings)
 {
     g_autoptr(GString) earning = g_string_new("");
     gboolean lacks = FALSE;
-    JSON_EACH (check, json_object_get(result, "checks")) {
-        if (json_is(check, "status", "error"))
-            findings_add(findings, "starter", FINDING_SHORT, json_get_text(check, "hint"), "%s: %s",
-                         json_get_text(check, "id"), json_get_text(check, "message"));
-        if (json_get_number(check, "score") > 0 || json_is(check, "status", "passed"))
+    RESULT_EACH (check, result) {
+        if (check->status == CHECK_ERROR)
+            findings_add(findings, "starter", FINDING_SHORT, check->verdict.hint, "%s: %s",
+                         check->check->id, check->verdict.message);
+        if (check->score > 0 || check->status == CHECK_PASSED)
             g_string_append_printf(earning, "%s%s",
-                                   earning->len ? ", " : ", from: ", json_get_text(check, "id"));
-        lacks |= !json_is(check, "status", "pending") && !json_get_flag(check, "extra_credit") &&
-                 json_get_number(check, "score") < json_get_number(check, "max_score");
+                                   earning->len ? ", " : ", from: ", check->check->id);
+        lacks |= check->status != CHECK_PENDING && !check->check->extra_credit &&
+                 check->score < check->check->points;
     }
     findings_add(findings, "starter", lacks ? FINDING_OK : FINDING_SHORT,
                  lacks ? NULL : "Add a check that takes work to pass.",
-                 "Unchanged, it earns %g of %g%s", json_get_number(result, "score"),
-                 json_get_number(result, "max_score"), earning->str);
+                 "Unchanged, it earns %g of %g%s", result->score, result->max_score, earning->str);
 }
 
-static void suggest_curves(const json_t *result, json_t *findings)
+static void suggest_curves(const Result *result, json_t *findings)
 {
-    JSON_EACH (check, json_object_get(result, "checks")) {
-        double least = INFINITY;
-        JSON_EACH (series, json_object_get(json_object_get(check, "data"), "series"))
-            least = fmin(least, json_get_number(series, "speedup"));
+    RESULT_EACH (check, result) {
+        double least = check->verdict.ratio.lowest;
         double top = floor(10 * (1 + (least - 1) * share_of_solution)) / 10;
-        if (json_is(check, "kind", "speed") && isfinite(least) && top > curve_start)
+        if (check->verdict.ratio.is_speedup && isfinite(least) && top > curve_start)
             findings_add(findings, "curve", FINDING_OK, NULL,
                          "%s: the solution reaches %.2fx, which suggests curve: {%g: 0, %.3g: 1}",
-                         json_get_text(check, "id"), least, curve_start, top);
+                         check->check->id, least, curve_start, top);
     }
 }
 
@@ -162,18 +157,28 @@ static void judge_time(const Rubric *rubric, double slowest, json_t *findings)
         fits ? "fits" : "exceeds", rubric->time_limit);
 }
 
-json_t *verify_lab(Lab *lab, GError **error)
+static gboolean is_compared(const Rubric *rubric, const Workload *workload)
 {
-    const Rubric *rubric = lab->rubric;
-    g_autoptr(json_t) findings = json_array();
-    double slowest = 0;
-    lab->waits_for_references = TRUE;
-    g_autoptr(json_t) solved =
-        rubric->solution ? grade_tree(lab, rubric->solution, &slowest, error) : NULL;
-    g_autoptr(json_t) started =
-        solved || !rubric->solution ? grade_tree(lab, rubric->starter, &slowest, error) : NULL;
-    if (!started)
+    for (guint i = 0; i < rubric->checks->len; i++) {
+        const Check *check = rubric->checks->pdata[i];
+        if (!check_kind_of(check)->ignores_output &&
+            g_ptr_array_find(check->workloads, workload, NULL))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+json_t *verify_lab(const Rubric *rubric, GError **error)
+{
+    g_autoptr(Lab) lab =
+        lab_open(rubric, &(LabOptions){.own_code = TRUE, .waits_for_references = TRUE}, error);
+    if (!lab)
         return NULL;
+    json_t *findings = json_array();
+    double slowest = 0;
+    g_autoptr(Result) solved =
+        rubric->solution ? grade_tree(lab, rubric->solution, &slowest) : NULL;
+    g_autoptr(Result) started = grade_tree(lab, rubric->starter, &slowest);
     if (solved)
         judge_solution(solved, findings);
     else
@@ -181,11 +186,11 @@ json_t *verify_lab(Lab *lab, GError **error)
                      "Nothing proves that full marks can be earned");
     judge_starter(started, findings);
     for (guint i = 0; i < rubric->workloads->len; i++) {
-        const Workload *workload = rubric->workloads->pdata[i];
-        if (g_hash_table_contains(lab->judged, workload->name))
-            judge_workload(lab, workload, findings);
+        if (is_compared(rubric, rubric->workloads->pdata[i]))
+            judge_workload(lab, rubric->workloads->pdata[i], findings);
     }
     judge_time(rubric, slowest, findings);
-    suggest_curves(solved, findings);
-    return json_pack("{sO}", "findings", findings);
+    if (solved)
+        suggest_curves(solved, findings);
+    return json_pack("{so}", "findings", findings);
 }

@@ -4,4 +4,4 @@
 #include "grader/lab/lab.h"
 
 /* {"findings"}, as findings.h has them. Fails only where grading must not start. */
-json_t *verify_lab(Lab *lab, GError **error);
+json_t *verify_lab(const Rubric *rubric, GError **error);

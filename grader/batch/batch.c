@@ -2,14 +2,16 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/progress.h"
+#include "grader/batch/format_1.h"
 #include "grader/batch/outputs.h"
 #include "grader/batch/overrides.h"
 #include "grader/batch/pool.h"
-#include "grader/batch/roster.h"
+#include "grader/batch/sbatch.h"
 #include "grader/intake/names.h"
-#include "grader/jail/boundary.h"
 #include "grader/lab/keys.h"
 #include "grader/measure/prepare.h"
+#include "grader/measure/remote.h"
+#include "grader/rubric/document.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -19,20 +21,22 @@ typedef struct {
     char *folder;
     char *state;
     int lock;
-    Records records;
-    GPtrArray *entries;
-    json_t *roster;
+    Lab *lab;
+    Records *records;
+    GPtrArray *roster;
     Gradebook *gradebook;
+    GPtrArray *tasks;
+    GHashTable *task_of; /* by RosterEntry */
 } Batch;
 
 static void batch_clear(Batch *batch)
 {
     g_clear_pointer(&batch->gradebook, gradebook_free);
-    g_clear_pointer(&batch->records.lab, lab_free);
-    json_decref(batch->records.keys);
-    json_decref(batch->roster);
-    g_clear_pointer(&batch->entries, g_ptr_array_unref);
-    g_free(batch->records.folder);
+    g_clear_pointer(&batch->roster, g_ptr_array_unref);
+    g_clear_pointer(&batch->records, records_free);
+    g_clear_pointer(&batch->lab, lab_free);
+    g_ptr_array_unref(batch->tasks);
+    g_hash_table_unref(batch->task_of);
     g_free(batch->folder);
     g_free(batch->state);
     if (batch->lock >= 0)
@@ -78,127 +82,124 @@ static gboolean open_folder(Batch *batch, GError **error)
            g_file_set_contents(overrides, OVERRIDES_HEADER, -1, error);
 }
 
-static gboolean open_lab(Batch *batch, const Rubric *rubric, GError **error)
-{
-    g_autofree char *store = g_build_filename(batch->state, "store", NULL);
-    Lab *lab = lab_new(rubric, error);
-    batch->records = (Records){lab, g_build_filename(batch->state, "evidence", NULL), json_object(),
-                               batch->request->request};
-    if (!lab || !lab_use_store(lab, store, error))
-        return FALSE;
-    jail_hide(lab->jail, batch->folder);
-    jail_hide(lab->jail, batch->request->export);
-    for (guint i = 0; i < rubric->checks->len; i++) {
-        const Check *check = rubric->checks->pdata[i];
-        g_autofree char *key = key_of_check(lab, check);
-        json_object_set_new(batch->records.keys, check->id, json_string(key));
-    }
-    return boundary_prove(lab->jail, error);
-}
-
-static json_t *entry_to_json(const RosterEntry *entry)
-{
-    const Adjustments *adjustments = &entry->adjustments;
-    json_t *members = json_array();
-    for (guint i = 0; i < entry->members->len; i++) {
-        const Student *student = entry->members->pdata[i];
-        json_array_append_new(members,
-                              json_pack("{ss ss ss ss}", "name", student->name, "email",
-                                        student->email, "sid", student->sid, "id", student->id));
-    }
-    json_t *overrides = adjustments->overrides ? json_object() : NULL;
-    g_autoptr(GList) checks = overrides ? g_hash_table_get_keys(adjustments->overrides) : NULL;
-    for (GList *check = checks; check; check = check->next) {
-        const Override *override = g_hash_table_lookup(adjustments->overrides, check->data);
-        json_object_set_new(
-            overrides, check->data ? ((const Check *)check->data)->id : "",
-            json_pack("{sf ss}", "points", override->points, "reason", override->reason));
-    }
-    Dates dates = adjustments->dates;
-    return json_pack("{ss so* so so* so* so* sb sb}", "id", entry->id, "path",
-                     entry->path ? json_from_path(entry->path) : NULL, "members", members,
-                     "overrides", overrides, "exported", json_real(entry->exported), "dates",
-                     dates.due ? json_pack("{sI sI}", "submitted", (json_int_t)dates.submitted,
-                                           "due", (json_int_t)dates.due)
-                               : NULL,
-                     "rate_limited", adjustments->rate_limited, "not_in_gradebook",
-                     entry->not_in_gradebook);
-}
-
 /* All that TAs type is read before any grading, so that a slip costs no time. */
 static gboolean read_class(Batch *batch, GError **error)
 {
     const BatchRequest *request = batch->request;
-    const Rubric *rubric = batch->records.lab->rubric;
+    const Rubric *rubric = batch->lab->rubric;
     g_autofree char *staging = g_build_filename(batch->state, "staging", NULL);
     g_autofree char *overrides = g_build_filename(batch->folder, "overrides.csv", NULL);
     progress_show("Reading the export");
-    RosterRequest wanted = {batch->records.lab->jail,
-                            request->export,
-                            staging,
-                            batch->folder,
-                            request->from,
-                            batch->folder,
-                            rubric};
-    if (!(batch->entries = roster_read(&wanted, error)))
+    RosterRequest wanted = {batch->lab->jail, request->export, staging, batch->folder,
+                            request->from,    batch->folder,   rubric};
+    if (!(batch->roster = roster_read(&wanted, error)) ||
+        (request->gradebook &&
+         !(batch->gradebook = gradebook_read(request->gradebook, request->assignment, rubric->name,
+                                             batch->roster, error))))
         return FALSE;
-    if (request->gradebook &&
-        !(batch->gradebook = gradebook_read(request->gradebook, request->assignment, rubric->name,
-                                            batch->entries, error)))
-        return FALSE;
-    if (!overrides_read(overrides, rubric, batch->entries, error))
-        return FALSE;
-    batch->roster = json_array();
-    for (guint i = 0; i < batch->entries->len; i++)
-        json_array_append_new(batch->roster, entry_to_json(batch->entries->pdata[i]));
+    for (Words student = request->redo; student && *student; student++) {
+        if (!roster_find(batch->roster, *student, error)) {
+            g_prefix_error(error, "--redo: ");
+            return FALSE;
+        }
+    }
+    return overrides_read(overrides, rubric, batch->roster, error);
+}
+
+static char *describe_machine(const Batch *batch)
+{
+    if (batch->request->on)
+        return remote_machine(batch->lab);
+    return batch->request->on_slurm ? sbatch_describe_nodes(batch->request->sbatch_options)
+                                    : key_of_machine(batch->lab->jail, FALSE);
+}
+
+/* Of those who share a task, any one's open gate gets the checks behind it measured. */
+static void add_opened(Task *task, const Rubric *rubric, GHashTable *overrides)
+{
+    for (guint i = 0; overrides && i < rubric->checks->len; i++) {
+        const Check *check = rubric->checks->pdata[i];
+        if (score_opens(check, g_hash_table_lookup(overrides, check))) {
+            g_auto(GStrv) before = task->opened;
+            task->opened = words_join((Words)before, (const char *const[]){check->id, NULL});
+        }
+    }
+}
+
+static gboolean list_tasks(Batch *batch, GError **error)
+{
+    g_auto(GStrv) real_folders = names_real_folders(batch->lab->starter->tree);
+    g_autoptr(GHashTable) by_record = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(Format1) old = format_1_open(batch->records, batch->state);
+    for (guint i = 0; i < batch->roster->len; i++) {
+        RosterEntry *entry = batch->roster->pdata[i];
+        if (!entry->path || entry->adjustments.rate_limited)
+            continue;
+        Submission submission = batch->request->source;
+        submission.path = entry->path;
+        g_auto(SubmissionDigest) digest = intake_digest(&submission, (Words)real_folders, TRUE);
+        g_autofree char *record = document_digest(json_pack("[ss]", digest.content, digest.modes));
+        Task *task = g_hash_table_lookup(by_record, record);
+        if (!task) {
+            task = g_memdup2(
+                &(Task){g_strdup(entry->path), g_strdup(digest.stamp), NULL, g_strdup(record)},
+                sizeof(Task));
+            g_ptr_array_add(batch->tasks, task);
+            g_hash_table_insert(by_record, task->record, task);
+            if (old && !records_exist(batch->records, task) &&
+                !format_1_migrate(old, task, entry->id, digest.content, error))
+                return FALSE;
+        }
+        add_opened(task, batch->lab->rubric, entry->adjustments.overrides);
+        g_hash_table_insert(batch->task_of, entry, task);
+    }
+    for (Words student = batch->request->redo; student && *student; student++) {
+        const Task *task =
+            g_hash_table_lookup(batch->task_of, roster_find(batch->roster, *student, NULL));
+        if (task && !records_forget(batch->records, task, error))
+            return FALSE;
+    }
     return TRUE;
 }
 
-/* Gives each entry its "task". Submissions with the same content share one. */
-static json_t *list_tasks(Batch *batch)
-{
-    const char *starter = batch->records.lab->starter->tree;
-    g_auto(GStrv) real_folders = names_real_folders(starter);
-    g_autofree char *starter_digest = files_digest(starter, NULL);
-    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(json_t) tasks = json_array();
-    JSON_EACH (entry, batch->roster) {
-        g_autofree char *path = json_to_path(json_object_get(entry, "path"));
-        if (!*path || json_get_flag(entry, "rate_limited"))
-            continue;
-        json_t *task = records_task_for(&batch->records, path, (Words)real_folders, starter_digest);
-        json_object_set_new(entry, "task", task);
-        if (g_hash_table_add(listed, (gpointer)json_get_text(task, "record")))
-            json_array_append(tasks, task);
-    }
-    return pool_unfinished(&batch->records, tasks);
-}
-
-static gboolean measure(const Batch *batch, const json_t *tasks, GError **error)
+static gboolean measure_class(const Batch *batch, BatchSummary *summary, GError **error)
 {
     const BatchRequest *request = batch->request;
-    if (json_array_size(tasks) == 0)
+    g_autoptr(GPtrArray) left = records_unfinished(batch->records, batch->tasks);
+    summary->measured = left->len;
+    if (left->len == 0)
         return TRUE;
     /* Whatever fails here fails again in the checks that need it, which then say so. */
-    prepare_lab(batch->records.lab, !request->request.on, NULL);
-    if (request->on_slurm)
-        return slurm_run(&batch->records, tasks, batch->state, request->sbatch_options, error);
-    return pool_run(&batch->records, tasks, error);
+    prepare_lab(batch->lab, NULL);
+    return request->on_slurm
+               ? slurm_run(batch->records, left, batch->state, request->sbatch_options, error)
+               : pool_run(batch->records, left, error);
 }
 
-json_t *batch_grade(const Rubric *rubric, const BatchRequest *request, GError **error)
+gboolean batch_grade(const Rubric *rubric, const BatchRequest *request, BatchSummary *summary,
+                     GError **error)
 {
-    g_auto(Batch) batch = {.request = request, .lock = -1};
-    if (!open_folder(&batch, error) || !open_lab(&batch, rubric, error) ||
-        !read_class(&batch, error))
-        return NULL;
-    g_autoptr(json_t) tasks = list_tasks(&batch);
-    if (!measure(&batch, tasks, error))
-        return NULL;
+    g_auto(Batch) batch = {.request = request,
+                           .lock = -1,
+                           .tasks = g_ptr_array_new_with_free_func((GDestroyNotify)task_free),
+                           .task_of = g_hash_table_new(NULL, NULL)};
+    if (!open_folder(&batch, error))
+        return FALSE;
+    g_autofree char *store = g_build_filename(batch.state, "store", NULL);
+    g_autofree char *export = files_real_path(request->export);
+    LabOptions options = {.store = store,
+                          .on = request->on,
+                          .hidden = (const char *const[]){batch.folder, export, NULL}};
+    if (!(batch.lab = lab_open(rubric, &options, error)) || !read_class(&batch, error))
+        return FALSE;
+    g_autofree char *machine = describe_machine(&batch);
+    batch.records = records_open(batch.lab, batch.state, request->source,
+                                 records_describe_hosts(batch.lab, machine));
+    if (!list_tasks(&batch, error) || !measure_class(&batch, summary, error))
+        return FALSE;
     progress_show("Writing the reports");
-    json_t *counts = outputs_write(&batch.records, batch.roster, batch.entries, batch.gradebook,
-                                   batch.folder, error);
-    json_object_set_new(counts, "measured", json_integer((json_int_t)json_array_size(tasks)));
+    gboolean written = outputs_write(batch.records, batch.roster, batch.task_of, batch.gradebook,
+                                     batch.folder, summary, error);
     progress_clear();
-    return counts;
+    return written;
 }

@@ -3,22 +3,33 @@
  *
  *   grades.csv, index.html, gradebook.csv, results/ID.json and .html   written anew by each run
  *   overrides.csv   the TAs' own
- *   .perfgrade/     evidence/, the store, and last/, each submission's last sound result
+ *   .perfgrade/     facts/, the store, and the submissions' ids
  */
 #pragma once
 
-#include "grader/measure/grade.h"
+#include "grader/intake/intake.h"
+#include "grader/rubric/rubric.h"
 
 typedef struct {
     const char *export;
     const char *folder;
-    const char *gradebook; /* may be NULL, as may the next */
+    const char *from; /* may be NULL, as may the next four */
+    const char *gradebook;
     const char *assignment;
+    const char *on;
+    Words redo;
+    Submission source; /* which commit is graded */
     gboolean on_slurm;
     Words sbatch_options;
-    GradeRequest request; /* what all submissions have in common */
-    const char *from;     /* the kind of export; may be NULL */
 } BatchRequest;
 
-/* Returns {"students", "measured", "provisional", "errors"}, all counts. */
-json_t *batch_grade(const Rubric *rubric, const BatchRequest *request, GError **error);
+typedef struct {
+    unsigned students;
+    unsigned provisional;
+    unsigned errors;
+    unsigned measured; /* submissions */
+    GString *remarks;  /* the caller's; gains lines for the TA */
+} BatchSummary;
+
+gboolean batch_grade(const Rubric *rubric, const BatchRequest *request, BatchSummary *summary,
+                     GError **error);

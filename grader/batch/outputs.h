@@ -1,9 +1,11 @@
 /* Scores a class from its records, and writes every report. Nothing is run. */
 #pragma once
 
+#include "grader/batch/batch.h"
 #include "grader/batch/gradebook.h"
 #include "grader/batch/records.h"
 
-/* Returns {"students", "provisional", "errors"}. `gradebook` may be NULL. */
-json_t *outputs_write(const Records *records, json_t *roster, GPtrArray *entries,
-                      const Gradebook *gradebook, const char *folder, GError **error);
+/* `tasks` has each entry's Task, by the RosterEntry. `gradebook` may be NULL. Adds to `summary`. */
+gboolean outputs_write(const Records *records, const GPtrArray *roster, GHashTable *tasks,
+                       const Gradebook *gradebook, const char *folder, BatchSummary *summary,
+                       GError **error);

@@ -20,7 +20,7 @@ enum {
 
 typedef struct {
     const Records *records;
-    const json_t *tasks;
+    const GPtrArray *tasks;
     size_t width; /* how many may work at once */
     size_t started;
     size_t done;
@@ -41,7 +41,7 @@ void pool_show_progress(size_t done, size_t count, GTimer *timer)
 }
 
 /* Forked, it finds the references built. What it builds itself goes when it ends. */
-static _Noreturn void be_worker(const Records *records, const json_t *task, pid_t parent,
+static _Noreturn void be_worker(const Records *records, const Task *task, pid_t parent,
                                 int scheduler)
 {
     g_autoptr(GError) error = NULL;
@@ -49,8 +49,9 @@ static _Noreturn void be_worker(const Records *records, const json_t *task, pid_
         _exit(1);
     g_random_set_seed(g_random_int() ^ (guint32)getpid());
     progress_silence();
-    records->lab->scheduler = &scheduler;
-    if (!lab_join_machine(records->lab, &error) || !records_measure(records, task, &error))
+    records->lab->scheduler.socket = scheduler;
+    if (!scheduler_join(&records->lab->scheduler, &error) ||
+        !records_measure(records, task, &error))
         g_printerr("\rperfgrade: %s\n", error->message);
     g_hash_table_remove_all(records->lab->starter_variants);
     _exit(0);
@@ -59,7 +60,7 @@ static _Noreturn void be_worker(const Records *records, const json_t *task, pid_
 /* A task that cannot start has no evidence, and so is reported as an error. */
 static void start_worker(Pool *pool)
 {
-    const json_t *task = json_array_get(pool->tasks, pool->started++);
+    const Task *task = pool->tasks->pdata[pool->started++];
     pid_t parent = getpid();
     int ends[2] = {-1, -1};
     pid_t pid = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
@@ -83,7 +84,7 @@ static gboolean has_room_for_task(Pool *pool)
     size_t may_wait =
         host_free_disk(pool->records->lab->jail->root) > pool->disk_to_keep_free ? MOST_WAITING : 0;
     pool->is_filling = alive < may_wait + pool->width && (pool->is_filling || alive <= may_wait);
-    return pool->is_filling && pool->started < json_array_size(pool->tasks);
+    return pool->is_filling && pool->started < pool->tasks->len;
 }
 
 /* Until one of those at work asks for a pair, or ends. */
@@ -111,9 +112,9 @@ static void run_round(Pool *pool)
 {
     PendingPair **pairs = (PendingPair **)pool->waiting->pdata;
     size_t count = round_choose(pairs, pool->waiting->len, host_free_memory());
-    lab_lock_machine(pool->records->lab, MACHINE_ALONE);
+    scheduler_lock(&pool->records->lab->scheduler, MACHINE_ALONE);
     round_run(pairs, count);
-    lab_lock_machine(pool->records->lab, MACHINE_UNUSED);
+    scheduler_lock(&pool->records->lab->scheduler, MACHINE_UNUSED);
     while (count-- > 0)
         g_ptr_array_add(pool->timed, g_ptr_array_steal_index(pool->waiting, 0));
 }
@@ -134,35 +135,25 @@ static void take_step(Pool *pool)
     }
 }
 
-gboolean pool_run(const Records *records, const json_t *tasks, GError **error)
+gboolean pool_run(const Records *records, const GPtrArray *tasks, GError **error)
 {
-    if (!lab_join_machine(records->lab, error))
+    if (!scheduler_join(&records->lab->scheduler, error))
         return FALSE;
-    lab_lock_machine(records->lab, MACHINE_UNUSED);
+    scheduler_lock(&records->lab->scheduler, MACHINE_UNUSED);
     g_autoptr(GPtrArray) working = g_ptr_array_new();
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     g_autoptr(GPtrArray) timed = g_ptr_array_new();
     Pool pool = {.records = records,
                  .tasks = tasks,
-                 .width = records->request.on ? MOST_AT_A_TARGET : host_cores(),
+                 .width = records->lab->options.on ? MOST_AT_A_TARGET : host_cores(),
                  .disk_to_keep_free = host_free_disk(records->lab->jail->root) / 2,
                  .working = working,
                  .waiting = waiting,
                  .timed = timed};
     g_autoptr(GTimer) timer = g_timer_new();
-    while (pool.done < json_array_size(tasks)) {
-        pool_show_progress(pool.done, json_array_size(tasks), timer);
+    while (pool.done < tasks->len) {
+        pool_show_progress(pool.done, tasks->len, timer);
         take_step(&pool);
     }
     return TRUE;
-}
-
-json_t *pool_unfinished(const Records *records, const json_t *tasks)
-{
-    json_t *left = json_array();
-    JSON_EACH (task, tasks) {
-        if (!records_are_complete(records, task))
-            json_array_append(left, task);
-    }
-    return left;
 }

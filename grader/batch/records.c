@@ -1,145 +1,212 @@
 #include "grader/batch/records.h"
 
-#include "grader/base/fault.h"
+#include "grader/lab/keys.h"
+#include "grader/measure/prepare.h"
 #include "grader/rubric/document.h"
-#include "grader/score/score.h"
 
-json_t *records_task_for(const Records *records, const char *path, const char *const *real_folders,
-                         const char *starter_digest)
+enum { RECORD_FORMAT = 2 };
+
+void task_free(Task *task)
 {
-    Submission submission = records->request.submission;
-    submission.path = path;
-    g_autofree char *content = intake_digest(&submission, real_folders);
-    g_autofree char *name = document_digest(json_pack("[ss]", content, starter_digest));
-    return json_pack("{so ss}", "path", json_from_path(path), "record", name);
+    g_free(task->path);
+    g_free(task->stamp);
+    g_strfreev(task->opened);
+    g_free(task->record);
+    g_free(task);
 }
 
-static char *path_of(const Records *records, const json_t *task)
+GStrv records_describe_hosts(Lab *lab, const char *machine)
 {
-    return g_strdup_printf("%s/%s.json", records->folder, json_get_text(task, "record"));
+    GStrv hosts = g_new0(char *, lab->rubric->checks->len + 1);
+    for (guint i = 0; i < lab->rubric->checks->len; i++) {
+        const Check *check = lab->rubric->checks->pdata[i];
+        gboolean runs_program = check->workloads->len > 0;
+        g_autofree char *tools =
+            runs_program && lab->options.on ? g_strdup("") : key_of_tools(lab, check);
+        hosts[i] = g_strconcat(tools, runs_program ? machine : "", NULL);
+    }
+    return hosts;
 }
 
-/* One that cannot be read is as good as none. */
-static json_t *read_record(const Records *records, const json_t *task)
+Records *records_open(Lab *lab, const char *state, Submission source, GStrv hosts)
+{
+    const GPtrArray *checks = lab->rubric->checks;
+    Records records = {lab,
+                       g_build_filename(state, "facts", NULL),
+                       source,
+                       hosts,
+                       g_new0(char *, checks->len + 1),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    for (guint i = 0; i < checks->len; i++) {
+        g_autoptr(GArray) runs = prepare_list_runs(checks->pdata[i]);
+        g_autofree char *in_lab = key_of_check(lab, checks->pdata[i], runs);
+        records.keys[i] = document_digest(json_pack("[ss]", in_lab, hosts[i]));
+    }
+    return g_memdup2(&records, sizeof records);
+}
+
+void records_free(Records *records)
+{
+    g_free(records->folder);
+    g_strfreev(records->hosts);
+    g_strfreev(records->keys);
+    g_hash_table_unref(records->checked);
+    g_free(records);
+}
+
+static char *path_of(const Records *records, const Task *task)
+{
+    return g_strdup_printf("%s/%s.json", records->folder, task->record);
+}
+
+gboolean records_exist(const Records *records, const Task *task)
+{
+    g_autofree char *path = path_of(records, task);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* What cannot be read is as good as never measured. */
+static GPtrArray *read_facts(const Records *records, const Task *task)
 {
     g_autofree char *path = path_of(records, task);
     g_autoptr(GBytes) bytes = files_map(path, NULL);
     g_autoptr(json_t) record = json_from_bytes(bytes);
-    if (json_get_number(record, "format") == 1 &&
-        json_is_object(json_object_get(record, "checks")) &&
-        json_is_array(json_object_get(record, "notes")))
-        return g_steal_pointer(&record);
-    return json_pack("{si s{} s[]}", "format", 1, "checks", "notes");
+    GPtrArray *facts = g_ptr_array_new_with_free_func((GDestroyNotify)fact_unref);
+    JSON_EACH (stored, json_get_number(record, "format") == RECORD_FORMAT
+                           ? json_object_get(record, "facts")
+                           : NULL) {
+        Fact *fact = fact_from_json(stored);
+        if (fact)
+            g_ptr_array_add(facts, fact);
+    }
+    return facts;
 }
 
-static json_t *evidence_in(const Records *records, json_t *record)
+gboolean records_write(const Records *records, const Task *task, const GPtrArray *facts,
+                       GError **error)
 {
-    json_t *evidence = json_copy(record);
-    json_t *by_id = json_object();
-    const char *id;
-    json_t *key;
-    json_object_foreach (records->keys, id, key)
-        json_object_set(by_id, id,
-                        json_object_get(json_object_get(record, "checks"), json_as_text(key)));
-    json_object_set_new(evidence, "checks", by_id);
+    g_autofree char *path = path_of(records, task);
+    g_autoptr(json_t) record = json_pack("{si s[]}", "format", RECORD_FORMAT, "facts");
+    for (guint i = 0; i < facts->len; i++)
+        json_array_append_new(json_object_get(record, "facts"), fact_to_json(facts->pdata[i]));
+    return json_save(path, record, SAVE_DURABLY, error);
+}
+
+static gboolean is_current(const Records *records, const Fact *fact)
+{
+    if (!fact->key || !fact->reads || !fact_is_sound(fact))
+        return fact->key != NULL;
+    if (!g_hash_table_contains(records->checked, fact->reads)) {
+        g_autoptr(json_t) list = store_load(records->lab->store, STORE_READS, fact->reads);
+        g_hash_table_insert(records->checked, g_strdup(fact->reads),
+                            GINT_TO_POINTER(reads_hold(records->lab->reads, list)));
+    }
+    return GPOINTER_TO_INT(g_hash_table_lookup(records->checked, fact->reads));
+}
+
+static void choose(Evidence *evidence, const char *id, const char *kind, Fact *current)
+{
+    const Fact *outdated = g_hash_table_lookup(evidence->outdated, id);
+    if (current)
+        evidence_set(evidence, id, fact_ref(current));
+    if (outdated && strcmp(outdated->kind, kind) != 0)
+        g_hash_table_remove(evidence->outdated, id);
+}
+
+/* A fact is found by its key, so a check that was only given another id keeps it. */
+static Evidence *evidence_of(const Records *records, const GPtrArray *facts)
+{
+    Evidence *evidence = evidence_new();
+    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < facts->len; i++) {
+        Fact *fact = facts->pdata[i];
+        if (is_current(records, fact))
+            g_hash_table_insert(by_key, fact->key, fact);
+        if (fact_is_sound(fact))
+            g_hash_table_insert(evidence->outdated, g_strdup(fact->check), fact_ref(fact));
+    }
+    choose(evidence, EVIDENCE_OPENING, "",
+           g_hash_table_lookup(by_key, key_of_starter(records->lab)));
+    for (guint i = 0; i < records->lab->rubric->checks->len; i++) {
+        const Check *check = records->lab->rubric->checks->pdata[i];
+        choose(evidence, check->id, check->kind.schema->key,
+               g_hash_table_lookup(by_key, records->keys[i]));
+    }
     return evidence;
 }
 
-json_t *records_load(const Records *records, const json_t *task)
+Evidence *records_load(const Records *records, const Task *task)
 {
-    g_autoptr(json_t) record = read_record(records, task);
-    return evidence_in(records, record);
+    g_autoptr(GPtrArray) facts = read_facts(records, task);
+    return evidence_of(records, facts);
 }
 
-static gboolean may_pass(const json_t *evidence)
+gboolean records_forget(const Records *records, const Task *task, GError **error)
 {
-    return json_object_get(evidence, "fault") && !json_is(evidence, "fault", "student");
+    g_autoptr(GPtrArray) facts = read_facts(records, task);
+    for (guint i = 0; i < facts->len; i++)
+        g_clear_pointer(&((Fact *)facts->pdata[i])->key, g_free);
+    return records_write(records, task, facts, error);
 }
 
-/* The evidence by id that stands as it is. */
-static json_t *settled_part(const Rubric *rubric, const json_t *measured)
+GPtrArray *records_unfinished(const Records *records, const GPtrArray *tasks)
 {
-    json_t *known = json_object();
-    for (guint i = 0; i < rubric->checks->len; i++) {
-        const Check *check = rubric->checks->pdata[i];
-        const CheckKind *kind = check_kind_of(check);
-        json_t *evidence = json_object_get(measured, check->id);
-        gboolean open = evidence && !json_object_get(evidence, "fault") && kind->wants_more &&
-                        kind->wants_more(check->kind.settings, evidence);
-        if (!may_pass(evidence) && !open)
-            json_object_set(known, check->id, evidence);
+    GPtrArray *left = g_ptr_array_new();
+    for (guint i = 0; i < tasks->len; i++) {
+        Task *task = tasks->pdata[i];
+        g_autoptr(Evidence) evidence = records_load(records, task);
+        if (!measure_is_complete(records->lab->rubric, evidence, (Words)task->opened))
+            g_ptr_array_add(left, task);
     }
-    return known;
-}
-
-gboolean records_are_complete(const Records *records, const json_t *task)
-{
-    g_autoptr(json_t) evidence = records_load(records, task);
-    g_autoptr(json_t) known =
-        settled_part(records->lab->rubric, json_object_get(evidence, "checks"));
-    const json_t *unopened = json_object_get(evidence, "fault");
-    return unopened ? !may_pass(unopened) : !score_awaits_evidence(records->lab->rubric, known);
+    return left;
 }
 
 typedef struct {
     const Records *records;
-    const json_t *task;
-    json_t *record;
+    const Task *task;
+    GPtrArray *facts;
     GError *failure;
 } Saver;
 
-static void add_new_notes(json_t *notes, const json_t *more)
+/* An error does not take the place of a sound fact, which may yet be kept. Checks with the same
+ * settings have the same key, and each keeps its own last fact. */
+static void add_if_new(GPtrArray *facts, Fact *fact, const char *key)
 {
-    JSON_EACH (note, more) {
-        gboolean known = FALSE;
-        JSON_EACH (old, notes)
-            known |= json_equal(old, note);
-        if (!known)
-            json_array_append(notes, note);
+    if (!fact || fact->key)
+        return;
+    fact->key = g_strdup(key);
+    for (guint i = facts->len; i-- > 0;) {
+        const Fact *old = facts->pdata[i];
+        if (strcmp(old->check, fact->check) == 0 &&
+            (!fact_is_sound(old) ||
+             (fact_is_sound(fact) && (!old->key || strcmp(old->key, key) == 0))))
+            g_ptr_array_remove_index(facts, i);
     }
+    g_ptr_array_add(facts, fact_ref(fact));
 }
 
-static void save(const json_t *evidence, const Check *check G_GNUC_UNUSED, void *data)
+static void save(const Evidence *evidence, const Check *measured G_GNUC_UNUSED, void *data)
 {
     Saver *saver = data;
-    json_t *stored = json_object_get(saver->record, "checks");
-    const char *id;
-    json_t *measured;
-    json_object_foreach (json_object_get(evidence, "checks"), id, measured) {
-        const char *key = json_get_text(saver->records->keys, id);
-        /* Pairs that were measured are worth more than a failed attempt to add to them. */
-        if (!may_pass(measured) || !json_object_get(stored, key) ||
-            may_pass(json_object_get(stored, key)))
-            json_object_set(stored, key, measured);
-    }
-    add_new_notes(json_object_get(saver->record, "notes"), json_object_get(evidence, "notes"));
-    json_object_del(saver->record, "fault");
-    for (Words key = (const char *const[]){"fault", "host", "sandbox", "sources", NULL}; *key;
-         key++)
-        json_object_set(saver->record, *key, json_object_get(evidence, *key));
-    g_autofree char *path = path_of(saver->records, saver->task);
+    Lab *lab = saver->records->lab;
+    add_if_new(saver->facts, evidence_get(evidence, EVIDENCE_OPENING), key_of_starter(lab));
+    for (guint i = 0; i < lab->rubric->checks->len; i++)
+        add_if_new(saver->facts,
+                   evidence_get(evidence, ((const Check *)lab->rubric->checks->pdata[i])->id),
+                   saver->records->keys[i]);
     g_clear_error(&saver->failure);
-    json_save(path, saver->record, SAVE_DURABLY, &saver->failure);
+    records_write(saver->records, saver->task, saver->facts, &saver->failure);
 }
 
-gboolean records_measure(const Records *records, const json_t *task, GError **error)
+gboolean records_measure(const Records *records, const Task *task, GError **error)
 {
-    g_autoptr(json_t) record = read_record(records, task);
-    g_autoptr(json_t) stored = evidence_in(records, record);
-    g_autoptr(json_t) known = settled_part(records->lab->rubric, json_object_get(stored, "checks"));
-    g_autofree char *path = json_to_path(json_object_get(task, "path"));
-    Saver saver = {records, task, record, NULL};
-    GradeRequest request = records->request;
-    request.submission.path = path;
-    request.guarded = TRUE;
-    request.known = known;
-    request.earlier = json_object_get(stored, "checks");
-    request.on_check = save;
-    request.data = &saver;
-    g_autoptr(json_t) evidence = grade_measure(records->lab, &request, error);
-    if (evidence)
-        save(evidence, NULL, &saver);
+    g_autoptr(GPtrArray) facts = read_facts(records, task);
+    g_autoptr(Evidence) evidence = evidence_of(records, facts);
+    Saver saver = {records, task, facts, NULL};
+    MeasureRequest request = {records->source, task->stamp, (Words)task->opened, save, &saver};
+    request.submission.path = task->path;
+    measure_submission(records->lab, &request, evidence);
     if (saver.failure)
         g_propagate_error(error, saver.failure);
-    return evidence && !saver.failure;
+    return !saver.failure;
 }

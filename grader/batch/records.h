@@ -1,27 +1,53 @@
 /*
- * Stored evidence. A record is one file, named by all that a submission's content depends on, and
- * holds each check's evidence under that check's key. Records are replaced whole.
+ * Stored evidence. A record is one file, named by a submission's content, and lists the facts that
+ * were measured of it, oldest first. Each fact has the key of what it depended on, and is used only
+ * while that key is the present one. Records are replaced whole.
  */
 #pragma once
 
-#include "grader/measure/grade.h"
+#include "grader/measure/measure.h"
+
+/* Submissions with the same content share one task. */
+typedef struct {
+    char *path;
+    char *stamp; /* as in a MeasureRequest, like the next */
+    GStrv opened;
+    char *record;
+} Task;
+
+void task_free(Task *task);
 
 typedef struct {
     Lab *lab;
     char *folder;
-    json_t *keys;         /* of the checks, by id */
-    GradeRequest request; /* what all submissions have in common */
+    Submission source;   /* which commit is graded; the path is each task's */
+    GStrv hosts;         /* by the check's index: a key of the tools and the machine that it uses */
+    GStrv keys;          /* likewise, of all that it depends on */
+    GHashTable *checked; /* whether each list of reads still holds, by its key */
 } Records;
 
-/* Each task is {"path", "record"}: a submission, and the name of its record. */
-json_t *records_task_for(const Records *records, const char *path, const char *const *real_folders,
-                         const char *starter_digest);
+/* `machine` names where programs run. The caller frees the result. */
+GStrv records_describe_hosts(Lab *lab, const char *machine);
 
-/* The evidence for the rubric as it is now, with any fault that was met. The caller owns it. */
-json_t *records_load(const Records *records, const json_t *task);
+/* `state` is the batch folder's own. Takes over `hosts`, and generates the inputs. */
+Records *records_open(Lab *lab, const char *state, Submission source, GStrv hosts);
+void records_free(Records *records);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Records, records_free)
 
-/* Whether nothing is left to measure. A fault of the host's or the staff's is measured again. */
-gboolean records_are_complete(const Records *records, const json_t *task);
+gboolean records_exist(const Records *records, const Task *task);
+
+/* Replaces the task's record by these Fact entries. */
+gboolean records_write(const Records *records, const Task *task, const GPtrArray *facts,
+                       GError **error);
+
+/* The evidence for the lab as it is now. The caller owns it. */
+Evidence *records_load(const Records *records, const Task *task);
+
+/* Makes every fact of the task outdated. */
+gboolean records_forget(const Records *records, const Task *task, GError **error);
+
+/* Those of `tasks` that have something left to measure. The caller owns the array alone. */
+GPtrArray *records_unfinished(const Records *records, const GPtrArray *tasks);
 
 /* Measures what is left, and saves after each check. */
-gboolean records_measure(const Records *records, const json_t *task, GError **error);
+gboolean records_measure(const Records *records, const Task *task, GError **error);

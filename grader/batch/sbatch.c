@@ -126,3 +126,17 @@ gboolean sbatch_is_queued(SbatchJob *job)
                ? *partitions != '\0'
                : !strstr(error->message, "Invalid job id") && job->failed_polls < MOST_FAILED_POLLS;
 }
+
+char *sbatch_describe_nodes(Words options)
+{
+    GString *text = g_string_new("slurm");
+    for (; options && *options; options++) {
+        if (!g_regex_match_simple("^(-[pCwM]|--(partition|constraint|nodelist|clusters?)\\b)",
+                                  *options, G_REGEX_RAW, 0))
+            continue;
+        gboolean takes_next = options[1] && *options[1] != '-';
+        g_string_append_printf(text, " %s%s%s", *options, takes_next ? "=" : "",
+                               takes_next ? options[1] : "");
+    }
+    return g_string_free(text, FALSE);
+}

@@ -16,5 +16,8 @@ SbatchJob *sbatch_submit(Words command, unsigned members, const char *folder, Wo
 void sbatch_job_free(SbatchJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SbatchJob, sbatch_job_free)
 
+/* Those of the user's options that choose the nodes, as one text. The caller frees it. */
+char *sbatch_describe_nodes(Words options);
+
 /* Whether any member waits or runs. A controller that does not answer gets some more polls. */
 gboolean sbatch_is_queued(SbatchJob *job);

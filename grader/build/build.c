@@ -64,10 +64,25 @@ Job *build_step(Build *build, Words command, Words environment, GError **error)
     if (step->report.end == SANDBOX_EXITED)
         return g_steal_pointer(&step);
     g_autofree char *end = job_describe_end(step);
-    fault(error, FAULT_STUDENT, "The %s build %s", build->spec->name, end);
-    fault_hint(error,
-               "Look for a build script, macro or template that does far more than it should.");
+    fault_of_student(error, &(Failure){.cause = CAUSE_BUILD_OVER_LIMIT,
+                                       .subject = build->spec->name,
+                                       .detail = end,
+                                       .is_transient = job_may_be_disturbed(step)});
     return NULL;
+}
+
+/* A killed compiler, a full disk or a vanished file can read like any error but one in the code. */
+gboolean build_fail(const Build *build, Cause cause, const char *log, GError **error)
+{
+    g_autofree char *quote = build_shorten_paths(build, log);
+    gboolean is_in_code =
+        g_regex_match_simple(":\\d+: error|--> \\S+:\\d+", quote, G_REGEX_RAW, 0) &&
+        !g_regex_match_simple("No such file|not found|signal|Killed|No space", quote, G_REGEX_RAW,
+                              0);
+    return fault_of_student(error, &(Failure){.cause = cause,
+                                              .subject = build->spec->name,
+                                              .quote = quote,
+                                              .is_transient = !is_in_code});
 }
 
 gboolean build_explain(const Build *build, const Job *step, GError **error)
@@ -78,9 +93,7 @@ gboolean build_explain(const Build *build, const Job *step, GError **error)
     gboolean on_stdout = g_bytes_get_size(step->err) == 0;
     g_autofree char *excerpt =
         text_excerpt(on_stdout ? step->out : step->err, first_error, QUOTED_LINES);
-    fault(error, FAULT_STUDENT, "The %s build failed\n%s", build->spec->name, excerpt);
-    return fault_hint(error,
-                      "Fix this first error, and check that a fresh copy of your work builds.");
+    return build_fail(build, CAUSE_BUILD_FAILED, excerpt, error);
 }
 
 gboolean build_artifact_with(Build *build, Words command, const char *artifact, GError **error)
@@ -157,9 +170,10 @@ static gboolean accept_artifact(Build *build, GError **error)
         return TRUE;
     }
     g_autofree char *name = g_path_get_basename(claimed);
-    fault(error, FAULT_STUDENT, "The %s build ended without an error, but made no %s",
-          build->spec->name, name);
-    return fault_hint(error, "Keep the program's name and place as they are in the starter.");
+    return fault_of_student(error, &(Failure){.cause = CAUSE_NO_ARTIFACT,
+                                              .subject = build->spec->name,
+                                              .detail = name,
+                                              .is_transient = TRUE});
 }
 
 char *build_shorten_paths(const Build *build, const char *text)

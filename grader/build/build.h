@@ -1,6 +1,7 @@
 /* Builds a clean tree in the sandbox. */
 #pragma once
 
+#include "grader/base/failure.h"
 #include "grader/base/json.h"
 #include "grader/build/rust.h"
 #include "grader/jail/job.h"
@@ -77,6 +78,7 @@ Job *build_step(Build *build, Words command, Words environment, GError **error);
 
 /* For build systems. Sets the student's fault for a failed step, quoting its first real error. */
 gboolean build_explain(const Build *build, const Job *step, GError **error);
+gboolean build_fail(const Build *build, Cause cause, const char *log, GError **error);
 
 /* For build systems. Runs the one step that makes `artifact`, a path in the project. */
 gboolean build_artifact_with(Build *build, Words command, const char *artifact, GError **error);

@@ -133,7 +133,7 @@ gboolean cargo_log_explain(const Build *build, const char *profile, const Job *s
     const char *rendered = json_get_text(json_object_get(record, "message"), "rendered");
     g_autoptr(GBytes) text = g_bytes_new_static(rendered, strlen(rendered));
     g_autofree char *excerpt = text_excerpt(text, "\\A", QUOTED_LINES);
-    fault(error, FAULT_STUDENT, "The %s build does not compile\n%s", build->spec->name, excerpt);
+    build_fail(build, CAUSE_COMPILE_ERROR, excerpt, error);
     return fault_hint(error,
                       "Fix this first error; `cargo build --profile %s` shows them all. The "
                       "grader has cargo %s.",

@@ -1,15 +1,19 @@
 #include "grader/checks/check.h"
 
+#include "grader/base/fault.h"
+#include "grader/base/text.h"
+
 const CheckKind *check_kind_of(const Check *check)
 {
     return (const CheckKind *)check->kind.schema;
 }
 
-/* The new text may quote the old. */
+/* The new text may quote the old, and any bytes of a student's. */
 static void replace_text(char **text, char *replacement)
 {
     g_free(*text);
-    *text = replacement;
+    *text = replacement ? text_printable(replacement, strlen(replacement), G_MAXSIZE) : NULL;
+    g_free(replacement);
 }
 
 void verdict_set(Verdict *verdict, double share, const char *format, ...)
@@ -29,9 +33,16 @@ void verdict_hint(Verdict *verdict, const char *format, ...)
     va_end(arguments);
 }
 
+void verdict_set_fault(Verdict *verdict, const GError *error)
+{
+    verdict_set(verdict, 0, "%s", error->message);
+    replace_text(&verdict->hint, g_strdup(fault_get_hint(error)));
+}
+
 void verdict_clear(Verdict *verdict)
 {
     g_free(verdict->message);
     g_free(verdict->hint);
+    g_free(verdict->to_read);
     json_decref(verdict->data);
 }

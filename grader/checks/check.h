@@ -3,21 +3,42 @@
 
 #include "grader/lab/lab.h"
 
+/* What a check measured against a reference, where more is better. */
+typedef struct {
+    gboolean is_measured;
+    gboolean is_speedup;
+    gboolean at_least;
+    gboolean unsettled;
+    double value;
+    double lowest;      /* of its workloads */
+    double leaderboard; /* 0 if it is not posted */
+} Ratio;
+
 typedef struct {
     double share; /* of the check's points */
     gboolean pending;
     char *message;
-    char *hint;   /* may be NULL */
-    json_t *data; /* may be NULL */
+    char *hint;                 /* may be NULL, as may the next three */
+    json_t *data;               /* the result's `data`, as docs/commands.md has it */
+    char *to_read;              /* the student's words, for whoever grades it by hand */
+    const char *profile_digest; /* lies in `data` */
+    Ratio ratio;
 } Verdict;
+
+/* The cheapest are measured first, so that a student hears of them at once. */
+typedef enum { COST_NONE, COST_READING, COST_RUNNING, COST_TIMING } Cost;
+
+typedef enum { PUBLIC_WHOLE, PUBLIC_IN_PART, PUBLIC_NOT } Publicity;
 
 typedef struct {
     Schema schema;
-    /* Returns the evidence, or fails: the student's fault earns nothing, any other is an error. */
+    /* Returns the facts, or fails: the student's fault earns nothing, any other is an error. */
     json_t *(*measure)(Project *submission, const void *settings, GError **error);
     /* Starts from an empty verdict. */
     void (*score)(const void *settings, const json_t *evidence, Verdict *verdict);
+    Cost cost;
     gboolean ignores_output; /* of the workloads that it runs */
+    gboolean proves_output;  /* a leaderboard takes only work that passes it */
     /* The rest may be NULL. Globs for the files that it reads, which no build depends on. */
     Words (*reads)(const void *settings);
     /* The counts of cores that it runs its workload on, as unsigned, if not the workload's own. */
@@ -26,15 +47,24 @@ typedef struct {
     gboolean (*wants_more)(const void *settings, const json_t *evidence);
     /* Does ahead of time what it needs beyond its workloads' inputs and expected outputs. */
     gboolean (*prepare)(Lab *lab, const void *settings, GError **error);
+    /* Takes what would give an answer away out of its settings, for a handout. */
+    Publicity (*make_public)(json_t *settings);
 } CheckKind;
 
 extern const Schema *const check_kinds[];
+
+/* Stands in a handout for a check that is not public. */
+extern const CheckKind grader_only_check;
+
+/* Loads a rubric, with every kind of build and check. */
+Rubric *check_load_rubric(const char *path, GError **error);
 
 const CheckKind *check_kind_of(const Check *check);
 
 /* Each of these replaces what the verdict held. */
 void verdict_set(Verdict *verdict, double share, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void verdict_hint(Verdict *verdict, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void verdict_set_fault(Verdict *verdict, const GError *error);
 
 void verdict_clear(Verdict *verdict);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)

@@ -54,20 +54,17 @@ static gboolean check_instrumented(const Build *build, Tool tool, GError **error
 
 static gboolean report_finding(const Run *run, const Build *build, Tool tool, GError **error)
 {
-    g_autofree char *where = run_describe(run);
-    g_autofree char *excerpt =
-        run->context.workload->hidden
-            ? g_strdup("")
-            : text_excerpt(run->job->err, tools[tool].first_line, QUOTED_LINES);
+    g_autofree char *excerpt = text_excerpt(run->job->err, tools[tool].first_line, QUOTED_LINES);
     g_autofree char *shown = build_shorten_paths(build, excerpt);
-    fault(error, FAULT_STUDENT, "%s found a problem, on %s%s%s", tools[tool].name, where,
-          *shown ? "\n" : "", shown);
-    if (text_has_match(run->job->err, "(Unrecognised instruction)"))
-        return fault_hint(
-            error,
-            "valgrind does not know an instruction of this program. Build without -march=native.");
-    return fault_hint(
-        error, "Fix this first finding: the topmost line that names your code is where to look.");
+    run_fail(run,
+             (Failure){.cause = CAUSE_TOOL_FINDING,
+                       .subject = tools[tool].name,
+                       .quote = shown,
+                       .is_transient = job_may_be_disturbed(run->job)},
+             error);
+    return text_has_match(run->job->err, "(Unrecognised instruction)") &&
+           fault_hint(error, "valgrind does not know an instruction of this program. Build without "
+                             "-march=native.");
 }
 
 static gboolean judge_report(const Run *run, const Build *build, Tool tool, GError **error)
@@ -112,7 +109,7 @@ static gboolean run_cleanly(Project *project, const void *data, GError **error)
 static json_t *measure(Project *submission, const void *settings, GError **error)
 {
     return run_cleanly(submission, settings, error) ||
-                   lab_confirm(submission, run_cleanly, settings, error)
+                   project_confirm(submission->lab->solution, run_cleanly, settings, error)
                ? json_object()
                : NULL;
 }
@@ -143,6 +140,7 @@ const CheckKind clean_check = {
         },
     .measure = measure,
     .score = score,
+    .cost = COST_RUNNING,
     .ignores_output = TRUE,
     .prepare = prepare,
 };

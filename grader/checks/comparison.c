@@ -81,7 +81,7 @@ static PairSpec spec_of(const RatioRule *rule, Comparison *comparison)
     /* The submission is never stopped, as either side: its output would go unchecked. */
     gboolean times_reference = !comparison->cost && is_reference(comparison, SIDE_REFERENCE);
     gboolean may_stop = times_reference && !rule->leaderboard &&
-                        !comparison->projects[0]->lab->waits_for_references;
+                        !comparison->projects[0]->lab->options.waits_for_references;
     return (PairSpec){
         .start = start_side,
         .judge = judge_side,
@@ -137,12 +137,13 @@ json_t *ratio_measure(const RatioRule *rule, GArray *comparisons, GError **error
             go_on_from(series, earlier->pdata[i]);
     }
     const Lab *lab = submission->lab;
-    lab_lock_machine(lab, lab->scheduler ? MACHINE_UNUSED : MACHINE_ALONE);
+    const int *socket = lab->scheduler.socket >= 0 ? &lab->scheduler.socket : NULL;
+    scheduler_lock(&lab->scheduler, socket ? MACHINE_UNUSED : MACHINE_ALONE);
     double budget = fmin(rule->budget, lab_seconds_left(lab) / 2);
     SeriesOptions options = {budget, rule->min_pairs, ratio_is_settled, ratio_is_clear,
-                             rule,   lab->scheduler};
+                             rule,   socket};
     gboolean measured = pair_measure_series(specs, all, &options, error);
-    lab_lock_machine(lab, MACHINE_SHARED);
+    scheduler_lock(&lab->scheduler, MACHINE_SHARED);
     g_autofree char *settings = ratio_describe_rule(rule);
     return measured ? json_pack("{so ss}", "series", series_to_json(all), "rule", settings) : NULL;
 }
@@ -166,6 +167,15 @@ static GArray *comparisons_of(Lab *lab, Project *submission, const ComparisonSet
         g_array_append_val(comparisons, comparison);
     }
     return comparisons;
+}
+
+/* A student has no solution to compare with. */
+Publicity comparison_make_public(json_t *settings)
+{
+    const json_t *against = json_object_get(settings, "against");
+    const char *tree =
+        json_is_object(against) ? json_get_text(against, "tree") : json_as_text(against);
+    return g_ascii_strcasecmp(tree, tree_names[TREE_SOLUTION]) == 0 ? PUBLIC_NOT : PUBLIC_WHOLE;
 }
 
 json_t *comparison_measure(Project *submission, const void *settings, GError **error)

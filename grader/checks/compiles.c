@@ -39,4 +39,5 @@ const CheckKind compiles_check = {
         },
     .measure = measure,
     .score = score,
+    .cost = COST_RUNNING,
 };

@@ -123,4 +123,5 @@ const CheckKind debug_info_check = {
         },
     .measure = measure,
     .score = score,
+    .cost = COST_RUNNING,
 };

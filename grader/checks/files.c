@@ -97,12 +97,13 @@ static void score(const void *settings G_GNUC_UNUSED, const json_t *evidence, Ve
     size_t found = 0;
     g_autoptr(GString) lacks = g_string_new("");
     JSON_EACH (entry, entries) {
+        g_autoptr(GError) lack = NULL;
         found += json_object_get(entry, "file") != NULL;
-        if (json_object_get(entry, "file"))
+        if (!fault_from_json(entry, &lack))
             continue;
-        g_string_append_printf(lacks, "\n%s", json_get_text(entry, "message"));
+        g_string_append_printf(lacks, "\n%s", lack->message);
         if (!verdict->hint)
-            verdict_hint(verdict, "%s", json_get_text(entry, "hint"));
+            verdict->hint = g_strdup(fault_get_hint(lack));
     }
     verdict_set(verdict, found ? (double)found / (double)json_array_size(entries) : 0,
                 "Found %zu of the %zu required files%s", found, json_array_size(entries),

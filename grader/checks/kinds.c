@@ -2,7 +2,7 @@
 
 extern const CheckKind debug_info_check, profile_check, writeup_check, output_check, speed_check,
     scaling_check, memory_check, metric_check, compiles_check, clean_check, files_check,
-    manual_check, grader_only_check;
+    manual_check;
 
 const Schema *const check_kinds[] = {
     &debug_info_check.schema,  &profile_check.schema,
@@ -13,3 +13,8 @@ const Schema *const check_kinds[] = {
     &files_check.schema,       &manual_check.schema,
     &grader_only_check.schema, NULL,
 };
+
+Rubric *check_load_rubric(const char *path, GError **error)
+{
+    return rubric_load(path, (Vocabulary){build_systems, check_kinds}, error);
+}

@@ -32,10 +32,16 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
 {
     const ManualSettings *settings = data;
     verdict->pending = TRUE;
+    verdict->to_read = g_strdup(json_get_text(evidence, "text"));
     verdict->data = json_copy((json_t *)evidence);
     verdict_set(verdict, 0, "The course staff will grade this%s%s",
                 settings->instructions ? ": " : "",
                 settings->instructions ? settings->instructions : "");
+}
+
+static Publicity make_public(json_t *settings G_GNUC_UNUSED)
+{
+    return PUBLIC_NOT;
 }
 
 const CheckKind manual_check = {
@@ -53,4 +59,5 @@ const CheckKind manual_check = {
         },
     .measure = measure,
     .score = score,
+    .make_public = make_public,
 };

@@ -37,4 +37,6 @@ const CheckKind output_check = {
         },
     .measure = measure,
     .score = score,
+    .cost = COST_RUNNING,
+    .proves_output = TRUE,
 };

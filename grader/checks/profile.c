@@ -62,9 +62,9 @@ static gboolean refuse(Verdict *verdict, const json_t *reading, char *problem)
 static gboolean is_own_work(const ProfileSettings *settings G_GNUC_UNUSED, const json_t *reading,
                             Verdict *verdict)
 {
-    if (json_object_get(reading, "fault")) {
-        verdict_set(verdict, 0, "%s", json_get_text(reading, "message"));
-        verdict_hint(verdict, "%s", json_get_text(reading, "hint"));
+    g_autoptr(GError) unread = NULL;
+    if (fault_from_json(reading, &unread)) {
+        verdict_set_fault(verdict, unread);
         return FALSE;
     }
     return !json_get_flag(reading, "from_starter") ||
@@ -248,6 +248,12 @@ static void score(const void *settings, const json_t *evidence, Verdict *verdict
             best = rank;
         }
     }
+    verdict->profile_digest = json_string_value(json_object_get(verdict->data, "digest"));
+}
+
+static Publicity make_public(json_t *settings)
+{
+    return json_object_del(settings, "hot") == 0 ? PUBLIC_IN_PART : PUBLIC_WHOLE;
 }
 
 static Words reads(const void *settings)
@@ -278,5 +284,7 @@ const CheckKind profile_check = {
         },
     .measure = measure,
     .score = score,
+    .cost = COST_READING,
     .reads = reads,
+    .make_public = make_public,
 };

@@ -60,9 +60,14 @@ static const BuildSpec *build_profiled(const Rubric *rubric, const BuildSpec *as
     return asked;
 }
 
+static gboolean is_students(const GError *failure, GError **error)
+{
+    return !failure || fault_kind(failure) == FAULT_STUDENT || fault_repeat(error, failure);
+}
+
 /* Students profile before they optimise, or after. A rebuild that fails costs them nothing here. */
 static gboolean read_with_rebuilds(Project *submission, const char *file, const BuildSpec *asked,
-                                   json_t **reading)
+                                   json_t **reading, GError **error)
 {
     const BuildSpec *spec =
         build_profiled(submission->lab->rubric, asked, json_get_text(*reading, "path"));
@@ -70,27 +75,36 @@ static gboolean read_with_rebuilds(Project *submission, const char *file, const 
                                      GError **) = {project_build, project_build_starter};
     gboolean tried_all = TRUE;
     for (size_t i = 0; i < G_N_ELEMENTS(rebuilds) && !is_settled(*reading); i++) {
-        const Build *build = rebuilds[i](submission, spec, NULL);
-        json_t *better = build ? read_one(submission, file, spec, build->artifact, NULL) : NULL;
+        g_autoptr(GError) failure = NULL;
+        const Build *build = rebuilds[i](submission, spec, &failure);
+        json_t *better = build ? read_one(submission, file, spec, build->artifact, &failure) : NULL;
+        /* A starter need not build. */
+        if (failure && fault_kind(failure) == FAULT_HOST)
+            return fault_repeat(error, failure);
         tried_all &= better != NULL;
         if (better) {
             json_decref(*reading);
             *reading = better;
         }
     }
-    return tried_all;
+    if (!tried_all)
+        json_object_del(*reading, "shares_functions"); /* one rebuild alone proves nothing */
+    return TRUE;
 }
 
-static GHashTable *starter_digests(const Lab *lab, Words globs)
+static GHashTable *starter_digests(const Lab *lab, Words globs, GError **error)
 {
-    GHashTable *digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) files = lookup_matches(lab->starter->tree, globs);
     for (guint i = 0; i < files->len; i++) {
-        g_autoptr(json_t) reading = read_one(lab->starter, files->pdata[i], NULL, NULL, NULL);
+        g_autoptr(GError) failure = NULL;
+        g_autoptr(json_t) reading = read_one(lab->starter, files->pdata[i], NULL, NULL, &failure);
+        if (!is_students(failure, error))
+            return NULL;
         if (reading)
             g_hash_table_add(digests, g_strdup(json_get_text(reading, "digest")));
     }
-    return digests;
+    return g_steal_pointer(&digests);
 }
 
 json_t *profile_evidence(Project *submission, Words globs, const BuildSpec *build,
@@ -102,25 +116,24 @@ json_t *profile_evidence(Project *submission, Words globs, const BuildSpec *buil
         lookup_missing(submission->tree, globs, error);
         return NULL;
     }
-    g_autoptr(GHashTable) from_starter = starter_digests(submission->lab, (Words)names);
+    g_autoptr(GHashTable) from_starter = starter_digests(submission->lab, (Words)names, error);
+    if (!from_starter)
+        return NULL;
     g_autoptr(json_t) readings = json_array();
     for (guint i = 0; i < files->len && i < MOST_FILES; i++) {
         const char *file = files->pdata[i];
         g_autoptr(GError) failure = NULL;
-        json_t *reading = read_one(submission, file, build, NULL, &failure);
-        if (!reading && fault_kind(failure) != FAULT_STUDENT) {
-            fault_repeat(error, failure);
+        g_autoptr(json_t) reading = read_one(submission, file, build, NULL, &failure);
+        if (!is_students(failure, error) ||
+            (reading && build && wants_names &&
+             !read_with_rebuilds(submission, file, build, &reading, error)))
             return NULL;
-        }
-        if (reading && build && wants_names &&
-            !read_with_rebuilds(submission, file, build, &reading))
-            json_object_del(reading, "shares_functions"); /* one rebuild alone proves nothing */
         reading = reading ? reading : fault_to_json(failure);
         json_object_set_new(reading, "file", json_text(file));
         json_object_set_new(
             reading, "from_starter",
             json_boolean(g_hash_table_contains(from_starter, json_get_text(reading, "digest"))));
-        json_array_append_new(readings, reading);
+        json_array_append(readings, reading);
     }
     return g_steal_pointer(&readings);
 }

@@ -88,13 +88,21 @@ RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const ch
     g_autoptr(GPtrArray) all = series_from_json(json_object_get(evidence, "series"));
     Estimate estimate = series_estimate(all, ratio_cap(rule));
     verdict->share = curve_share(&rule->curve, estimate.value);
-    verdict->data = series_describe(estimate, key, ratio_is_settled(all, rule));
+    Ratio *ratio = &verdict->ratio;
+    *ratio = (Ratio){.is_measured = TRUE,
+                     .at_least = estimate.at_least,
+                     .unsettled = !ratio_is_settled(all, rule),
+                     .value = estimate.value,
+                     .lowest = INFINITY,
+                     .leaderboard = rule->leaderboard ? series_estimate(all, INFINITY).value : 0};
+    for (guint i = 0; i < all->len; i++)
+        ratio->lowest = fmin(ratio->lowest, series_estimate_one(all, i).value);
+    verdict->data = series_describe(estimate, key, !ratio->unsettled);
     json_object_set_new(verdict->data, "measure", json_string(key));
     json_object_set_new(verdict->data, "series", describe_series(all, key));
     json_object_set_new(verdict->data, "curve", describe_curve(&rule->curve));
     if (rule->leaderboard)
-        json_object_set_new(verdict->data, "leaderboard",
-                            json_real(series_estimate(all, INFINITY).value));
+        json_object_set_new(verdict->data, "leaderboard", json_real(ratio->leaderboard));
 
     RatioSummary summary = {.value = estimate.value};
     summary.median_cost = all->len ? series_median_cost(all->pdata[0], SIDE_SUBMISSION) : 0;

@@ -63,7 +63,7 @@ typedef struct {
                    FIELD(ComparisonSettings, against, read_against, OPTIONAL), \
                    RATIO_FIELDS, __VA_ARGS__}}, \
     .measure = comparison_measure, .score = scorer, .prepare = comparison_prepare, \
-    .wants_more = ratio_wants_more}
+    .cost = COST_TIMING, .wants_more = ratio_wants_more, .make_public = comparison_make_public}
 // clang-format on
 
 /* The two sides of one series. */
@@ -81,6 +81,7 @@ typedef struct {
 json_t *ratio_measure(const RatioRule *rule, GArray *comparisons, GError **error);
 json_t *comparison_measure(Project *submission, const void *settings, GError **error);
 gboolean comparison_prepare(Lab *lab, const void *settings, GError **error);
+Publicity comparison_make_public(json_t *settings);
 
 gboolean ratio_wants_more(const void *rule, const json_t *evidence);
 char *ratio_describe_rule(const RatioRule *rule);
@@ -97,7 +98,7 @@ typedef struct {
     char certainty[160]; /* " (95% interval 3.11 to 3.18, 7 pairs)" */
 } RatioSummary;
 
-/* Sets the verdict's share and its data, where the ratio goes under `key`. */
+/* Sets the verdict's share, ratio and data, where the ratio goes under `key`. */
 RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key,
                          Verdict *verdict);
 

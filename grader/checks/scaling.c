@@ -121,6 +121,7 @@ const CheckKind scaling_check = {
         },
     .measure = measure,
     .score = score,
+    .cost = COST_TIMING,
     .core_counts = core_counts,
     .wants_more = ratio_wants_more,
 };

@@ -5,6 +5,7 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     const ComparisonSettings *settings = data;
     RatioSummary summary = ratio_score(&settings->rule, evidence, "speedup", verdict);
     g_autofree char *reference = reference_describe(&settings->against);
+    verdict->ratio.is_speedup = TRUE;
     unsigned cores = settings->workload[0]->cores;
     summary.amount[0] = g_ascii_toupper(summary.amount[0]);
     g_autofree char *where = settings->workload[1]

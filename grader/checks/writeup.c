@@ -212,6 +212,7 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     size_t count = json_array_size(sections);
     size_t done = 0;
     g_autoptr(GString) lacks = g_string_new("");
+    GString *answers = g_string_new("");
     JSON_EACH (section, sections) {
         const char *title = json_get_text(section, "title");
         SectionRule rule = rule_for(settings, title);
@@ -220,6 +221,7 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
         if (lack)
             g_string_append_printf(lacks, "\n%s: %s", *title ? title : *settings->file, lack);
         done += lack == NULL;
+        g_string_append_printf(answers, "%s\n%s\n\n", title, json_get_text(section, "text"));
     }
     verdict_set(verdict, count ? (double)done / (double)count : 0,
                 "%s answers %zu of %zu section%s%s", *settings->file, done, count,
@@ -227,7 +229,22 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     if (done < count)
         verdict_hint(verdict, "Keep the template's headings, and answer below each one, outside "
                               "any <!-- comment -->.");
+    verdict->to_read = g_string_free(answers, FALSE);
     verdict->data = json_pack("{sO*}", "sections", sections);
+}
+
+static Publicity make_public(json_t *settings)
+{
+    Publicity publicity = PUBLIC_WHOLE;
+    const char *title;
+    json_t *section;
+    json_object_foreach (json_object_get(settings, "sections"), title, section) {
+        if (json_object_del(section, "pattern") == 0)
+            publicity = PUBLIC_IN_PART;
+        if (json_object_del(section, "range") == 0)
+            publicity = PUBLIC_IN_PART;
+    }
+    return publicity;
 }
 
 static Words reads(const void *settings)
@@ -252,5 +269,7 @@ const CheckKind writeup_check = {
         },
     .measure = measure,
     .score = score,
+    .cost = COST_READING,
     .reads = reads,
+    .make_public = make_public,
 };

@@ -5,8 +5,8 @@
 
 static int run(const Call *call, GError **error)
 {
-    g_autoptr(Rubric) rubric = grade_load_rubric(call->arguments[0], error);
-    g_autoptr(Lab) lab = rubric ? lab_new(rubric, error) : NULL;
+    g_autoptr(Rubric) rubric = check_load_rubric(call->arguments[0], error);
+    g_autoptr(Lab) lab = rubric ? lab_open(rubric, &(LabOptions){.own_code = TRUE}, error) : NULL;
     if (!lab || !bundle_write(lab, call->output, PACK_ZIP, error))
         return EXIT_HOST;
     progress_clear();

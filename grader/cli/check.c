@@ -2,9 +2,6 @@
 #include "grader/base/fault.h"
 #include "grader/base/progress.h"
 #include "grader/cli/cli.h"
-#include "grader/jail/boundary.h"
-#include "grader/lab/store.h"
-#include "grader/score/score.h"
 #include "grader/student/handin.h"
 
 enum { FORGET_AFTER_SECONDS = 7 * 86400 };
@@ -28,7 +25,7 @@ static Rubric *find_rubric(const char *path, char **work, GError **error)
         return NULL;
     }
     g_autofree char *inner = top ? g_build_filename(top, HANDOUT_FOLDER, NULL) : NULL;
-    return grade_load_rubric(rubric_path ? rubric_path : inner, error);
+    return check_load_rubric(rubric_path ? rubric_path : inner, error);
 }
 
 static gboolean read_only(const Rubric *rubric, GStrv *ids, GError **error)
@@ -46,19 +43,6 @@ static gboolean read_only(const Rubric *rubric, GStrv *ids, GError **error)
     return TRUE;
 }
 
-static Lab *open_lab(const Rubric *rubric, GError **error)
-{
-    g_autoptr(Lab) lab = lab_new(rubric, error);
-    g_autofree char *store = g_build_filename(g_get_user_cache_dir(), "perfgrade", "check", NULL);
-    if (!lab)
-        return NULL;
-    lab->builder.any_rust_will_do = TRUE;
-    lab->handed_in = handin_wanted(rubric);
-    lab->stores_submissions = lab_use_store(lab, store, NULL);
-    boundary_make_do(lab->jail);
-    return g_steal_pointer(&lab);
-}
-
 static void say_now(const char *text)
 {
     progress_clear();
@@ -66,23 +50,27 @@ static void say_now(const char *text)
 }
 
 /* What needs no build is said at once, and again in the report. */
-static void say_early_finding(const json_t *evidence, const Check *check, void *rubric)
+static void say_early_finding(const Evidence *evidence, const Check *measured, void *rubric)
 {
-    g_autoptr(json_t) result =
-        check_kind_of(check)->reads ? score_evidence(rubric, evidence) : NULL;
-    const json_t *entry = report_find_check(result, check->id);
-    if (json_is(entry, "status", "failed") || json_is(entry, "status", "partial"))
-        say_now(json_get_text(entry, "message"));
+    if (!measured || !check_kind_of(measured)->reads)
+        return;
+    g_autoptr(Result) result = score_evidence(rubric, evidence, NULL);
+    RESULT_EACH (check, result) {
+        if (check->check == measured &&
+            (check->status == CHECK_FAILED || check->status == CHECK_PARTIAL))
+            say_now(check->verdict.message);
+    }
 }
 
-static void note_limits(Lab *lab, const json_t *evidence, json_t *notes)
+static void note_limits(const Lab *lab, const Evidence *evidence, json_t *notes)
 {
     const RustToolchain *rust = lab->builder.rust;
     gboolean timed = FALSE;
-    const char *id;
-    json_t *measured;
-    json_object_foreach (json_object_get(evidence, "checks"), id, measured)
-        timed |= json_object_get(measured, "series") != NULL;
+    for (guint i = 0; i < lab->rubric->checks->len; i++) {
+        const Check *check = lab->rubric->checks->pdata[i];
+        const Fact *fact = evidence_get(evidence, check->id);
+        timed |= fact && fact->data && check_kind_of(check)->cost == COST_TIMING;
+    }
     if (timed)
         json_append_printf(notes,
                            "Speed on this machine is an estimate: the grader measures on its own");
@@ -93,12 +81,16 @@ static void note_limits(Lab *lab, const json_t *evidence, json_t *notes)
             lab->rubric->rust, rust->version, lab->rubric->rust);
 }
 
-static json_t *measure(const Call *call, const Rubric *rubric, const char *work, Words only,
-                       GError **error)
+static gboolean measure(const Call *call, const Rubric *rubric, const char *work,
+                        Evidence *evidence, GError **error)
 {
-    g_autoptr(Lab) lab = open_lab(rubric, error);
+    g_autofree char *store = g_build_filename(g_get_user_cache_dir(), "perfgrade", "check", NULL);
+    g_auto(GStrv) handed_in = handin_wanted(rubric);
+    LabOptions options = {
+        .store = store, .handed_in = (Words)handed_in, .own_code = TRUE, .for_student = TRUE};
+    g_autoptr(Lab) lab = lab_open(rubric, &options, error);
     if (!lab)
-        return NULL;
+        return FALSE;
     gboolean as_text = call->format->render == report_text;
     g_autoptr(json_t) notes = json_array();
     g_autofree char *prepared =
@@ -106,45 +98,38 @@ static json_t *measure(const Call *call, const Rubric *rubric, const char *work,
     JSON_EACH (note, as_text ? notes : NULL)
         say_now(json_as_text(note));
     if (pack_path && !handin_pack(lab, prepared, pack_path, error))
-        return NULL;
+        return FALSE;
     if (pack_path)
         json_append_printf(notes, "Wrote %s, which is the file to hand in", pack_path);
-    GradeRequest request = {.submission.path = prepared,
-                            .own_code = TRUE,
-                            .guarded = TRUE,
-                            .only = only,
-                            .on_check = as_text ? say_early_finding : NULL,
-                            .data = (void *)rubric};
-    json_t *evidence = grade_measure(lab, &request, error);
+    MeasureRequest request = {.submission.path = prepared,
+                              .on_fact = as_text ? say_early_finding : NULL,
+                              .data = (void *)rubric};
+    measure_submission(lab, &request, evidence);
     note_limits(lab, evidence, notes);
-    json_array_extend(json_object_get(evidence, "notes"), notes);
-    store_forget(lab, FORGET_AFTER_SECONDS);
-    return evidence;
-}
-
-static gboolean falls_short(const json_t *result)
-{
-    JSON_EACH (check, json_object_get(result, "checks")) {
-        if (report_falls_short(check))
-            return TRUE;
-    }
-    return FALSE;
+    json_array_extend(evidence_get(evidence, EVIDENCE_OPENING)->notes, notes);
+    store_forget(lab->store, FORGET_AFTER_SECONDS);
+    return TRUE;
 }
 
 static int run(const Call *call, GError **error)
 {
     const char *path = call->arguments[0] ? call->arguments[0] : ".";
     g_autofree char *work = NULL;
-    g_auto(GStrv) only = NULL;
+    g_autoptr(Evidence) evidence = evidence_new();
     g_autoptr(Rubric) rubric =
         cli_require_path(path, "work", error) ? find_rubric(path, &work, error) : NULL;
-    if (!rubric || !read_only(rubric, &only, error))
+    if (!rubric || !read_only(rubric, &evidence->only, error))
         return EXIT_USAGE;
-    g_autoptr(json_t) evidence = measure(call, rubric, work, (Words)only, error);
-    g_autoptr(json_t) result = evidence ? score_evidence(rubric, evidence) : NULL;
-    if (!result || !cli_emit(call, result, error) || json_is(result, "status", "error"))
+    g_autoptr(Result) result = measure(call, rubric, work, evidence, error)
+                                   ? score_evidence(rubric, evidence, NULL)
+                                   : NULL;
+    if (!result || !cli_emit(call, result, error) || result->has_error)
         return EXIT_HOST;
-    return falls_short(result) ? EXIT_SHORT : EXIT_DONE;
+    RESULT_EACH (check, result) {
+        if (check_result_falls_short(check))
+            return EXIT_SHORT;
+    }
+    return EXIT_DONE;
 }
 
 const Command check_command = {

@@ -12,7 +12,7 @@
 
 const Format result_formats[] = {
     {"text", report_text},
-    {"json", report_json},
+    {"json", report_result_json},
     {"gradescope", report_gradescope},
     {"html", html_result_page},
     {0},
@@ -124,7 +124,7 @@ int cli_run(const Command *command, char **argv)
     return error ? print_error(error) : code;
 }
 
-gboolean cli_emit(const Call *call, const json_t *subject, GError **error)
+gboolean cli_emit(const Call *call, const void *subject, GError **error)
 {
     gboolean to_stdout = !call->output || strcmp(call->output, "-") == 0;
     const char *no_colour = g_getenv("NO_COLOR");
@@ -175,13 +175,13 @@ gboolean cli_require_file(const char *path, const char *what, GError **error)
            fault(error, FAULT_STUDENT, "The %s %s is not a regular file", what, path);
 }
 
-gboolean cli_read_source(const SourceOptions *options, const Rubric *rubric, GradeRequest *request,
-                         GError **error)
+gboolean cli_read_source(const SourceOptions *options, const Rubric *rubric, const char **on,
+                         Submission *submission, GError **error)
 {
-    request->on = options->on ? options->on : rubric->target.ssh;
-    request->on = g_strcmp0(request->on, "here") == 0 ? NULL : request->on;
-    request->submission.revision = options->revision;
-    return !options->before || text_parse_time(options->before, &request->submission.before) ||
+    *on = options->on ? options->on : rubric->target.ssh;
+    *on = g_strcmp0(*on, "here") == 0 ? NULL : *on;
+    submission->revision = options->revision;
+    return !options->before || text_parse_time(options->before, &submission->before) ||
            fault(error, FAULT_STAFF,
                  "--before takes a time such as '2025-03-01 23:59' or 2025-03-01T23:59:00-08:00, "
                  "not `%s`",

@@ -1,7 +1,7 @@
 /* What the commands share. */
 #pragma once
 
-#include "grader/measure/grade.h"
+#include "grader/measure/measure.h"
 #include "grader/report/report.h"
 
 enum { EXIT_DONE = 0, EXIT_SHORT = 1, EXIT_USAGE = 2, EXIT_HOST = 3 };
@@ -42,7 +42,7 @@ extern const Format finding_formats[];
 int cli_run(const Command *command, char **argv);
 
 /* Renders `subject` in the call's format, to its file or to standard output. */
-gboolean cli_emit(const Call *call, const json_t *subject, GError **error);
+gboolean cli_emit(const Call *call, const void *subject, GError **error);
 
 /* As cli_emit, and returns the exit code that the findings call for. */
 int cli_emit_findings(const Call *call, const json_t *subject, GError **error);
@@ -71,5 +71,5 @@ typedef struct {
      "Grade its last commit before this time, as in '2025-03-01 23:59'", "DATE"}
 // clang-format on
 
-gboolean cli_read_source(const SourceOptions *options, const Rubric *rubric, GradeRequest *request,
-                         GError **error);
+gboolean cli_read_source(const SourceOptions *options, const Rubric *rubric, const char **on,
+                         Submission *submission, GError **error);

@@ -17,7 +17,7 @@ static void append_time(GString *out, const char *label, const json_t *data, siz
                            json_as_text(json_array_get(json_object_get(data, "commands"), side)));
 }
 
-static void render_text(GString *out, const json_t *data, gboolean colour)
+static void render_text(GString *out, const void *data, gboolean colour)
 {
     append_time(out, "A", data, 0);
     append_time(out, "B", data, 1);

@@ -1,28 +1,23 @@
-#include "grader/measure/grade.h"
-
 #include "grader/cli/cli.h"
-#include "grader/score/score.h"
 
 static SourceOptions source;
 
-static json_t *measure(const Rubric *rubric, const GradeRequest *request, GError **error)
-{
-    g_autoptr(Lab) lab = lab_new(rubric, error);
-    return lab ? grade_measure(lab, request, error) : NULL;
-}
-
 static int run(const Call *call, GError **error)
 {
-    g_autoptr(Rubric) rubric = grade_load_rubric(call->arguments[0], error);
-    GradeRequest request = {.submission.path = call->arguments[1]};
+    g_autoptr(Rubric) rubric = check_load_rubric(call->arguments[0], error);
+    MeasureRequest request = {.submission.path = call->arguments[1]};
+    LabOptions options = {.submission = call->arguments[1]};
     if (!rubric || !cli_require_path(call->arguments[1], "submission", error) ||
-        !cli_read_source(&source, rubric, &request, error))
+        !cli_read_source(&source, rubric, &options.on, &request.submission, error))
         return EXIT_USAGE;
-    g_autoptr(json_t) evidence = measure(rubric, &request, error);
-    g_autoptr(json_t) result = evidence ? score_evidence(rubric, evidence) : NULL;
-    return result && cli_emit(call, result, error) && !json_is(result, "status", "error")
-               ? EXIT_DONE
-               : EXIT_HOST;
+    g_autoptr(Lab) lab = lab_open(rubric, &options, error);
+    if (!lab)
+        return EXIT_HOST;
+    g_autoptr(Evidence) evidence = evidence_new();
+    measure_submission(lab, &request, evidence);
+    g_clear_pointer(&lab, lab_free); /* a closed pipe may end this process while it prints */
+    g_autoptr(Result) result = score_evidence(rubric, evidence, NULL);
+    return cli_emit(call, result, error) && !result->has_error ? EXIT_DONE : EXIT_HOST;
 }
 
 const Command grade_command = {

@@ -11,7 +11,8 @@ static int run(const Call *call G_GNUC_UNUSED, GError **error)
     g_autofree char *source = g_build_filename(folder, "source", NULL);
     if (!cli_require_path(source, "autograder's folder", error))
         return EXIT_USAGE;
-    return (prepare ? gradescope_prepare : gradescope_grade)(folder, error) ? EXIT_DONE : EXIT_HOST;
+    return gradescope_run(folder, prepare ? runtime_prepare : runtime_grade, error) ? EXIT_DONE
+                                                                                    : EXIT_HOST;
 }
 
 const Command gradescope_command = {

@@ -5,9 +5,8 @@
 
 static int run(const Call *call, GError **error)
 {
-    g_autoptr(Rubric) rubric = grade_load_rubric(call->arguments[0], error);
-    g_autoptr(Lab) lab = rubric ? lab_new(rubric, error) : NULL;
-    if (!lab || !handout_write(lab, call->output, error))
+    g_autoptr(Rubric) rubric = check_load_rubric(call->arguments[0], error);
+    if (!rubric || !handout_write(rubric, call->output, error))
         return EXIT_HOST;
     progress_clear();
     printf("Wrote %s. Give students all of it, with its folder " HANDOUT_FOLDER ".\n",

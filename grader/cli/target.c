@@ -3,8 +3,8 @@
 
 static int run(const Call *call, GError **error)
 {
-    g_autoptr(Rubric) rubric = grade_load_rubric(call->arguments[0], error);
-    g_autoptr(Lab) lab = rubric ? lab_new(rubric, error) : NULL;
+    g_autoptr(Rubric) rubric = check_load_rubric(call->arguments[0], error);
+    g_autoptr(Lab) lab = rubric ? lab_open(rubric, &(LabOptions){.own_code = TRUE}, error) : NULL;
     g_autofree char *lines = lab ? bundle_set_up_target(lab, call->arguments[1], error) : NULL;
     if (!lines)
         return EXIT_HOST;

@@ -1,15 +1,13 @@
 #include "grader/authoring/verify.h"
 
 #include "grader/cli/cli.h"
-#include "grader/measure/grade.h"
+#include "grader/measure/measure.h"
 
 static int run(const Call *call, GError **error)
 {
     g_autoptr(Rubric) rubric =
-        grade_load_rubric(call->arguments[0] ? call->arguments[0] : ".", error);
-    g_autoptr(Lab) lab = rubric ? lab_new(rubric, error) : NULL;
-    g_autoptr(json_t) proof = lab ? verify_lab(lab, error) : NULL;
-    g_clear_pointer(&lab, lab_free);
+        check_load_rubric(call->arguments[0] ? call->arguments[0] : ".", error);
+    g_autoptr(json_t) proof = rubric ? verify_lab(rubric, error) : NULL;
     return proof ? cli_emit_findings(call, proof, error) : EXIT_HOST;
 }
 

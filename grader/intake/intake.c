@@ -85,8 +85,10 @@ static gboolean unpack_inner(const Intake *intake, const char *tree, const GPtrA
         g_autofree char *path = g_build_filename(tree, files->pdata[i], NULL);
         g_autofree char *unpacked = NULL;
         /* Beside loose work, a damaged file is for the check that reads it to report. */
-        if (!unpack(intake, path, &unpacked, loose_matches ? NULL : error) && !loose_matches)
-            return FALSE;
+        g_autoptr(GError) failure = NULL;
+        if (!unpack(intake, path, &unpacked, &failure) &&
+            (!loose_matches || fault_kind(failure) != FAULT_STUDENT))
+            return fault_repeat(error, failure);
         if (!unpacked || (files->len > 1 && count_matches(intake, unpacked) <= loose_matches))
             continue;
         if (found) {

@@ -15,8 +15,18 @@ typedef struct {
 char *intake_submission(Jail *jail, const Submission *submission, const char *starter,
                         json_t *notes, GError **error);
 
-/* A hash of all that intake would read. The caller frees it. */
-char *intake_digest(const Submission *submission, const char *const *real_folders);
+/* Hashes of all that intake would read. The caller frees each. */
+typedef struct {
+    char *content;
+    char *modes; /* which files may be executed */
+    char *stamp; /* of their places and times, which any change alters, even one that is undone */
+} SubmissionDigest;
+
+/* Without `reads_content` it is quick, and leaves `content` NULL. */
+SubmissionDigest intake_digest(const Submission *submission, const char *const *real_folders,
+                               gboolean reads_content);
+void intake_digest_clear(SubmissionDigest *digest);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SubmissionDigest, intake_digest_clear)
 
 /* Unpacks an archive of many submissions, or of a whole lab, into `folder`. Keeps build output. */
 gboolean intake_bulk(Jail *jail, const char *archive, const char *folder, GError **error);

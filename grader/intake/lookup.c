@@ -64,15 +64,13 @@ gboolean lookup_missing(const char *tree, Words globs, GError **error)
 {
     g_autofree char *wanted = g_strjoinv(" or ", (char **)globs);
     g_autofree char *near = near_misses(tree, globs);
-    fault(error, FAULT_STUDENT, "The submission has no %s", wanted);
+    fault_of_student(error, &(Failure){.cause = CAUSE_MISSING_FILE, .subject = wanted});
     if (*near)
         fault_hint(error, "It does have %s. If your work is there, move it to %s.", near, *globs);
     else if (files_is_beneath(tree, "Cargo.toml.orig"))
         fault_hint(error,
                    "`cargo package` leaves out what .gitignore or Cargo.toml excludes. Commit "
                    "the file, and look for it in `cargo package --list`.");
-    else
-        fault_hint(error, "Add it to the lab's folder, and hand in again.");
     return FALSE;
 }
 

@@ -2,6 +2,7 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
+#include "grader/base/text.h"
 
 static gboolean is_real_folder(const char *parent, const char *name)
 {
@@ -32,12 +33,35 @@ static gboolean copy_history(const char *from, const char *to, GError **error)
     return copied;
 }
 
+/* How a clone stores its objects is the choice of whoever cloned it. */
+static gboolean has_other_format(const char *git)
+{
+    g_auto(Descriptor) fd = files_open_beneath(git, "config");
+    g_autoptr(GBytes) config = fd >= 0 ? files_map_descriptor(fd, NULL) : NULL;
+    return files_is_beneath(git, ".git") || files_is_beneath(git, "objects/info/alternates") ||
+           (config &&
+            text_has_match(config, "(?i)^\\s*(objectformat|refstorage|partialclone|promisor)\\b"));
+}
+
+static char *blame_format(GError **error)
+{
+    g_clear_error(error);
+    fault(error, FAULT_HOST,
+          "perfgrade cannot read this clone: it uses SHA-256, reftable, a filter, or another "
+          "repository's objects");
+    fault_hint(error, "Check out the commit and grade the folder without --revision and --before, "
+                      "or clone it again with plain `git clone`.");
+    return NULL;
+}
+
 char *repository_export(Jail *jail, const Submission *submission, Words real_folders, json_t *notes,
                         GError **error)
 {
     g_autofree char *git = g_build_filename(
         submission->path, is_real_folder(submission->path, ".git") ? ".git" : NULL, NULL);
     if (!repository_is_bare(git)) {
+        if (has_other_format(git))
+            return blame_format(error);
         fault(error, FAULT_STUDENT,
               "The submission is not a git repository, so it has no commit to choose");
         fault_hint(error,
@@ -57,6 +81,8 @@ char *repository_export(Jail *jail, const Submission *submission, Words real_fol
     g_autoptr(json_t) reply =
         copy_history(git, history, error) ? worker_call(jail, &call, error) : NULL;
     files_remove(history);
+    if (!reply && has_other_format(git))
+        return blame_format(error);
     JSON_EACH (note, json_object_get(reply, "notes"))
         json_append_printf(notes, "%.400s", json_as_text(note));
     return reply ? g_steal_pointer(&tree) : NULL;

@@ -189,6 +189,22 @@ gboolean job_succeeded(const Job *job)
     return job->report.end == SANDBOX_EXITED && job->report.code == 0;
 }
 
+gboolean job_may_be_disturbed(const Job *job)
+{
+    const SandboxReport *report = &job->report;
+    /* A shell reports its child's signal in its own status. */
+    int number = report->end == SANDBOX_EXITED ? report->code - 128 : report->code;
+    switch (report->end) {
+    case SANDBOX_NOT_EXECUTABLE: return TRUE;
+    case SANDBOX_OVER_TIME: return report->blocked_seconds > report->own_seconds / 2;
+    case SANDBOX_EXITED:
+    case SANDBOX_SIGNALLED:
+        return number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP ||
+               number == SIGQUIT || number == SIGXCPU || number == SIGBUS;
+    default: return FALSE;
+    }
+}
+
 static char *describe_size_limit(const char *name, guint64 limit)
 {
     g_autofree char *size = text_size(limit);

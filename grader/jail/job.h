@@ -48,5 +48,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
 
 gboolean job_succeeded(const Job *job);
 
+/* Whether something outside may have ended it: a signal that people and the kernel send, a program
+ * that has vanished, or a long pause. */
+gboolean job_may_be_disturbed(const Job *job);
+
 /* How it ended, to follow a subject: "went over the memory limit of 512M". The caller frees it. */
 char *job_describe_end(const Job *job);

@@ -54,23 +54,22 @@ static gboolean copy_in_files(const JobFolder *job_folder, const WorkerCall *cal
     return job_folder_hand_over(job_folder, folder, error);
 }
 
+/* A bomb runs into a limit. Any other bad end is a fault in perfgrade or in the host. */
 static json_t *read_reply(const Job *job, const WorkerCall *call, GError **error)
 {
     g_autoptr(json_t) reply = job_succeeded(job) ? json_from_bytes(job->out) : NULL;
     if (json_is_object(reply))
         return fault_from_json(reply, error) ? NULL : g_steal_pointer(&reply);
     g_autofree char *end = job_describe_end(job);
-    /* 127 is the dynamic loader's status, before any byte was read. */
-    if (job->report.end == SANDBOX_NOT_EXECUTABLE ||
-        (job->report.end == SANDBOX_EXITED && job->report.code == 127)) {
-        fault(error, FAULT_HOST, "perfgrade's worker %s", end);
-        fault_hint(error, "Set TMPDIR to a folder in which programs may run, and install "
-                          "perfgrade's libraries under /usr or /opt.");
-        return NULL;
-    }
-    fault(error, FAULT_STUDENT, "%s could not be read: its reader %s", call->subject, end);
-    fault_hint(error,
-               "The file is damaged or far too large. Make it again, and hand in the new one.");
+    gboolean is_bomb = job->report.end != SANDBOX_EXITED && job->report.end != SANDBOX_SIGNALLED &&
+                       !job_may_be_disturbed(job);
+    fault(error, is_bomb ? FAULT_STUDENT : FAULT_HOST, "%s could not be read: its reader %s",
+          call->subject, end);
+    fault_hint(
+        error,
+        is_bomb ? "The file is damaged or far too large. Make it again, and hand in the new one."
+                : "Grade it again. If this repeats, check that programs may run in TMPDIR and that "
+                  "perfgrade's libraries lie under /usr or /opt, or report it as a bug.");
     return NULL;
 }
 

@@ -17,7 +17,8 @@ typedef struct {
     const char *keep_in;  /* if set, receives the folders and regular files that the task made */
 } WorkerCall;
 
-/* A crash or a breached limit is the student's fault. The reply is not to be trusted either. */
+/* A breached limit is the student's fault, and a crash the host's. The reply is not to be trusted.
+ */
 json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error);
 
 /* Where a task's program is installed. The caller frees it. */

@@ -6,6 +6,7 @@
 #include "grader/rubric/document.h"
 #include "grader/workload/placeholders.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 static json_t *own_text(char *text)
@@ -27,11 +28,11 @@ static gboolean mentions_native(const char *tree, const GPtrArray *files)
     return FALSE;
 }
 
-static const char *digest_of(Project *project)
+const char *key_of_sources(Project *project)
 {
     if (project->digest)
         return project->digest;
-    g_auto(GStrv) globs = words_join((Words)project->lab->handed_in,
+    g_auto(GStrv) globs = words_join(project->lab->options.handed_in,
                                      (const char *const[]){".cargo_vcs_info.json", NULL});
     g_autoptr(GPtrArray) left_out = lookup_matches(project->tree, (Words)globs);
     g_autoptr(GPtrArray) files = files_list(project->tree);
@@ -43,109 +44,103 @@ static const char *digest_of(Project *project)
     return project->digest = files_digest(project->tree, files);
 }
 
-static json_t *toolchain_of(Lab *lab, const BuildSpec *spec)
+/* Of a folder that the rubric names, or of a reference's clean tree. */
+static const char *digest_of_folder(Lab *lab, const char *folder)
 {
-    static const char *const programs[] = {"cc",    "c++", "gcc",  "g++",
-                                           "clang", "ld",  "make", "cmake"};
-    const BuildSystem *system = build_system_of(spec);
-    json_t *tools = json_pack("[s]", system->toolchain ? system->toolchain(&lab->builder) : "");
-    for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
-        g_autofree char *path = jail_find_program(lab->jail, programs[i], NULL);
-        g_autofree char *real = path ? files_real_path(path) : NULL;
-        struct stat info;
-        if (real && stat(real, &info) == 0)
-            json_append_printf(tools, "%s %jd %jd", real, (intmax_t)info.st_size,
-                               (intmax_t)info.st_mtime);
+    if (!g_hash_table_contains(lab->digests, folder)) {
+        watch_add(lab->watch, folder,
+                  files_relative_to(lab->jail->root, folder) ? WATCH_FOLDERS : WATCH_FILES_TOO);
+        g_hash_table_insert(lab->digests, g_strdup(folder), reads_digest_tree(lab->reads, folder));
+    }
+    return g_hash_table_lookup(lab->digests, folder);
+}
+
+const char *key_of_starter(Lab *lab)
+{
+    return digest_of_folder(lab, lab->starter->tree);
+}
+
+/* A part of the rubric, with each folder that it names replaced by a digest of that. */
+static json_t *describe_node(Lab *lab, const Node *node)
+{
+    g_autoptr(GHashTable) digests = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < lab->rubric->attachments->len; i++) {
+        const Attachment *attachment = &g_array_index(lab->rubric->attachments, Attachment, i);
+        if (node_is_within(attachment->node, node))
+            g_hash_table_insert(digests, (gpointer)attachment->node,
+                                (gpointer)digest_of_folder(lab, attachment->path));
+    }
+    return document_from_node(node, digests);
+}
+
+char *key_of_program(const Jail *jail, const char *name)
+{
+    g_autofree char *path = jail_find_program(jail, name, NULL);
+    g_autofree char *real = path ? files_real_path(path) : NULL;
+    struct stat info;
+    return real && stat(real, &info) == 0
+               ? g_strdup_printf("%s %jd %jd", real, (intmax_t)info.st_size,
+                                 (intmax_t)info.st_mtime)
+               : NULL;
+}
+
+/* Build files call the usual tools unasked. Any other is among the words of `settings`. */
+static json_t *describe_tools(const Jail *jail, const json_t *settings)
+{
+    g_autofree char *text = settings ? json_dumps(settings, JSON_ENCODE_ANY) : NULL;
+    g_autofree char *all = g_strconcat("cc c++ gcc g++ clang ld make cmake ", text, NULL);
+    g_auto(GStrv) words = g_regex_split_simple("[^\\w.+-]+", all, 0, 0);
+    json_t *tools = json_object();
+    for (char **word = words; *word; word++) {
+        if (g_ascii_isalpha(**word) && !json_object_get(tools, *word))
+            json_object_set_new(tools, *word, own_text(key_of_program(jail, *word)));
     }
     return tools;
 }
 
-/* Vendored sources are too large to read each time. Their names carry their versions. */
-static json_t *describe_build(Lab *lab, const BuildSpec *spec)
+static json_t *describe_build_tools(Lab *lab, const BuildSpec *spec)
 {
-    json_t *description =
-        json_pack("[oo]", document_from_node(spec->node, NULL), toolchain_of(lab, spec));
-    for (guint i = 0; i < lab->rubric->attachments->len; i++) {
-        const Attachment *attachment = &g_array_index(lab->rubric->attachments, Attachment, i);
-        const Node *above = attachment->node;
-        while (above && above != spec->node)
-            above = above->parent;
-        g_autoptr(GPtrArray) names = above ? files_children(attachment->path) : NULL;
-        for (guint name = 0; names && name < names->len; name++)
-            json_array_append_new(description, json_text(names->pdata[name]));
-    }
-    return description;
+    const BuildSystem *system = build_system_of(spec);
+    g_autoptr(json_t) settings = document_from_node(spec->node, NULL);
+    return json_pack("[so]", system->toolchain ? system->toolchain(&lab->builder) : "",
+                     describe_tools(lab->jail, settings));
 }
 
 /* A build for -march=native serves only a CPU like the one that it was made on. */
 char *key_of_build(Project *project, const BuildSpec *spec)
 {
+    Lab *lab = project->lab;
     json_t *key =
-        json_pack("[sssso]", PERFGRADE_VERSION, digest_of(project),
-                  digest_of(project->lab->starter), spec->name, describe_build(project->lab, spec));
-    if (project->only_names)
-        json_array_append_new(key, json_string("only names"));
+        json_pack("[ssssoob]", PERFGRADE_VERSION, key_of_sources(project),
+                  key_of_sources(lab->starter), spec->name, describe_node(lab, spec->node),
+                  describe_build_tools(lab, spec), project->only_names);
     g_autofree char *settings = json_dumps(key, 0);
-    if (project->tunes_for_cpu || project->lab->starter->tunes_for_cpu ||
-        strstr(settings, "native"))
+    if (project->tunes_for_cpu || lab->starter->tunes_for_cpu || strstr(settings, "native"))
         json_array_append_new(key, own_text(host_cpu_flags()));
     return document_digest(key);
 }
 
-/* A script may import others of its kind beside it. */
-static char *digest_of_named(const char *path)
-{
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return files_digest(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *name = g_path_get_basename(path);
-    g_autoptr(GPtrArray) names = files_children(folder);
-    for (guint i = names->len; i-- > 0;) {
-        if (strcmp(names->pdata[i], name) != 0 &&
-            !(g_str_has_suffix(name, ".py") && g_str_has_suffix(names->pdata[i], ".py")))
-            g_ptr_array_remove_index(names, i);
-    }
-    return files_digest(folder, names);
-}
-
-/* The command as it will run, and the content of the lab's files that it names. */
-static json_t *describe_staff_command(const Lab *lab, const Workload *workload, Words command)
-{
-    g_auto(GStrv) filled =
-        placeholders_fill(command, workload, placeholders_seed(lab->secret, workload->name), NULL);
-    json_t *description = json_from_strings((Words)filled);
-    g_autoptr(GPtrArray) paths = placeholders_named_files(lab->rubric, (Words)filled);
-    for (guint i = 0; i < paths->len; i++)
-        json_array_append_new(description, own_text(digest_of_named(paths->pdata[i])));
-    return description;
-}
-
-char *key_of_inputs(const Lab *lab, const Workload *workload)
-{
-    return document_digest(
-        json_pack("[ooo]", json_text(workload->name), json_text(workload->generate.dir),
-                  describe_staff_command(lab, workload, workload->generate.run)));
-}
-
-static json_t *describe_run(Lab *lab, const Workload *workload)
+static json_t *describe_run(Lab *lab, const Workload *workload, const Inputs *inputs)
 {
     g_auto(GStrv) settings = words_join(workload->args, workload->env);
-    g_auto(GStrv) filled = placeholders_fill((Words)settings, workload,
-                                             placeholders_seed(lab->secret, workload->name), NULL);
-    return json_pack("[oooo]", own_text(key_of_inputs(lab, workload)),
-                     json_from_strings((Words)filled), document_from_node(workload->node, NULL),
-                     document_from_node(node_get(lab->rubric->node, "compare"), NULL));
+    g_auto(GStrv) words = words_join((Words)settings, workload->compare.checker);
+    g_auto(GStrv) filled =
+        placeholders_fill((Words)words, workload, lab_context(lab, workload).seed, NULL);
+    const Node *rules =
+        node_get(workload->node, "compare") ? NULL : node_get(lab->rubric->node, "compare");
+    return json_pack("[os?oooi]", json_text(workload->name), inputs ? inputs->digest : NULL,
+                     json_from_strings((Words)filled), describe_node(lab, workload->node),
+                     document_from_node(rules, NULL), (int)workload->cores);
 }
 
-char *key_of_expected(Lab *lab, const Workload *workload, const char *inputs)
+char *key_of_expected(Lab *lab, const Workload *workload, const Inputs *inputs)
 {
     Project *reference = lab->solution ? lab->solution : lab->starter;
-    return document_digest(json_pack("[oooi]", describe_run(lab, workload),
-                                     own_text(key_of_build(reference, workload->build)),
-                                     own_text(files_digest(inputs, NULL)), (int)workload->cores));
+    return document_digest(json_pack("[oo]", describe_run(lab, workload, inputs),
+                                     own_text(key_of_build(reference, workload->build))));
 }
 
-static json_t *measured_settings(const Check *check)
+json_t *key_measured_settings(const Check *check)
 {
     json_t *settings = document_from_node(node_get(check->node, check->kind.schema->key), NULL);
     for (const Field *field = check->kind.schema->fields; field->key; field++) {
@@ -155,23 +150,55 @@ static json_t *measured_settings(const Check *check)
     return json_pack("[so]", check->kind.schema->key, settings);
 }
 
-char *key_of_check(Lab *lab, const Check *check)
+char *key_of_check(Lab *lab, const Check *check, const GArray *runs)
 {
-    json_t *key = json_pack("[oo]", measured_settings(check),
-                            own_text(files_digest(lab->starter->tree, NULL)));
-    for (guint i = 0; i < check->builds->len; i++)
-        json_array_append_new(key, describe_build(lab, check->builds->pdata[i]));
-    for (guint i = 0; i < check->workloads->len; i++) {
-        const Workload *workload = check->workloads->pdata[i];
-        json_array_append_new(
-            key, json_pack("[oos]", describe_run(lab, workload),
-                           describe_staff_command(lab, workload, workload->compare.checker),
-                           lab->solution ? digest_of(lab->solution) : ""));
+    json_t *key = json_pack(
+        "[oss]", key_measured_settings(check), key_of_starter(lab),
+        lab->solution && check->builds->len ? digest_of_folder(lab, lab->solution->tree) : "");
+    for (guint i = 0; i < check->builds->len; i++) {
+        const BuildSpec *spec = check->builds->pdata[i];
+        json_array_append_new(key, describe_node(lab, spec->node));
     }
-    json_t *target = check->workloads->len
-                         ? document_from_node(node_get(lab->rubric->node, "target"), NULL)
-                         : json_null();
-    json_object_del(target, "host_key");
-    json_array_append_new(key, target);
+    for (guint i = 0; i < runs->len; i++) {
+        const Workload *workload = &g_array_index(runs, Workload, i);
+        json_array_append_new(key, describe_run(lab, workload, lab_inputs(lab, workload, NULL)));
+    }
+    for (Words demand = (const char *const[]){"architecture", "cpu", "flags", "cores", NULL};
+         runs->len && *demand; demand++)
+        json_array_append_new(
+            key,
+            document_from_node(node_get(node_get(lab->rubric->node, "target"), *demand), NULL));
+    if (check->builds->len)
+        json_array_append_new(key, json_text(lab->rubric->rust));
+    return document_digest(key);
+}
+
+char *key_of_tools(Lab *lab, const Check *check)
+{
+    json_t *key = json_array();
+    g_autoptr(json_t) settings = json_pack("[o]", key_measured_settings(check));
+    for (guint i = 0; i < check->builds->len; i++)
+        json_array_append_new(key, describe_build_tools(lab, check->builds->pdata[i]));
+    for (guint i = 0; i < check->workloads->len; i++)
+        json_array_append_new(
+            settings, json_from_strings(((const Workload *)check->workloads->pdata[i])->under));
+    if (check->workloads->len)
+        json_array_append_new(key, describe_tools(lab->jail, settings));
+    return document_digest(key);
+}
+
+char *key_of_machine(Jail *jail, gboolean with_tools)
+{
+    static const int limits[] = {RLIMIT_STACK, RLIMIT_AS, RLIMIT_DATA, RLIMIT_CPU};
+    g_autoptr(json_t) host = host_describe();
+    g_autoptr(RustToolchain) rust = with_tools ? rust_find(jail, NULL, NULL) : NULL;
+    json_t *key =
+        json_pack("[OOs?o?]", json_object_get(host, "architecture"), json_object_get(host, "cpu"),
+                  rust ? rust->version : NULL, with_tools ? describe_tools(jail, NULL) : NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        struct rlimit limit = {0};
+        getrlimit(limits[i], &limit);
+        json_append_printf(key, "%ju", (uintmax_t)limit.rlim_cur);
+    }
     return document_digest(key);
 }

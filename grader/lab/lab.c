@@ -1,14 +1,10 @@
 #include "grader/lab/lab.h"
 
-#include "grader/base/fault.h"
-#include "grader/base/files.h"
 #include "grader/base/host.h"
 #include "grader/intake/intake.h"
+#include "grader/jail/boundary.h"
 
-#include <fcntl.h>
 #include <math.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 static Project *open_reference(Lab *lab, const char *folder, const char *role, GError **error)
 {
@@ -16,104 +12,100 @@ static Project *open_reference(Lab *lab, const char *folder, const char *role, G
     return tree ? project_new(lab, tree, role) : NULL;
 }
 
-static gboolean read_secret(Lab *lab, GError **error)
+static char *read_secret(const Lab *lab, GError **error)
 {
-    g_autofree char *path = g_build_filename(lab->rubric->folder, "secret", NULL);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        lab->secret = g_uuid_string_random();
-        return TRUE;
-    }
-    jail_hide(lab->jail, path);
-    if (!g_file_get_contents(path, &lab->secret, NULL, error))
-        return FALSE;
-    g_strstrip(lab->secret);
-    return TRUE;
+    g_autofree char *own = g_build_filename(lab->rubric->folder, "secret", NULL);
+    g_autofree char *kept =
+        lab->store ? g_build_filename(store_folder(lab->store), "seed", NULL) : NULL;
+    gboolean has_own = g_file_test(own, G_FILE_TEST_EXISTS);
+    const char *path = has_own ? own : kept;
+    g_autofree char *drawn = g_uuid_string_random();
+    if (has_own)
+        jail_hide(lab->jail, own);
+    if (lab->options.secret || !path)
+        return g_strdup(lab->options.secret ? lab->options.secret : drawn);
+    char *secret = NULL;
+    return (g_file_test(path, G_FILE_TEST_EXISTS) ||
+            g_file_set_contents_full(path, drawn, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+                                     error)) &&
+                   g_file_get_contents(path, &secret, NULL, error)
+               ? g_strstrip(secret)
+               : NULL;
 }
 
-Lab *lab_new(const Rubric *rubric, GError **error)
+static gboolean guard(Lab *lab, GError **error)
 {
-    g_autoptr(Lab) lab = g_new0(Lab, 1);
-    lab->rubric = rubric;
-    lab->machine_lock = -1;
-    lab->starter_variants =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)project_free);
-    lab->judged = g_hash_table_new(g_str_hash, g_str_equal);
-    lab->inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    lab->expected =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    if (!(lab->jail = jail_new(error)) ||
-        !(lab->starter = open_reference(lab, rubric->starter, "starter", error)))
-        return NULL;
-    lab->builder =
-        (Builder){.jail = lab->jail, .rust_version = rubric->rust, .starter = lab->starter->tree};
+    const Rubric *rubric = lab->rubric;
+    const char *const private[] = {rubric->target.key, rubric->solution,
+                                   lab->store ? store_folder(lab->store) : NULL};
     jail_hide_with_neighbours(lab->jail, rubric->file);
-    if (rubric->target.key)
-        jail_hide(lab->jail, rubric->target.key);
-    if (rubric->solution) {
-        jail_hide(lab->jail, rubric->solution);
-        if (!(lab->solution = open_reference(lab, rubric->solution, "solution", error)))
-            return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(private); i++) {
+        if (private[i])
+            jail_hide(lab->jail, private[i]);
     }
-    return read_secret(lab, error) ? g_steal_pointer(&lab) : NULL;
+    for (Words path = lab->options.hidden; path && *path; path++)
+        jail_hide(lab->jail, *path);
+    if (lab->options.submission)
+        jail_hide_with_neighbours(lab->jail, lab->options.submission);
+    if (lab->options.own_code)
+        boundary_make_do(lab->jail);
+    return lab->options.own_code || boundary_prove(lab->jail, error);
+}
+
+static GHashTable *new_table(void *free_value)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
+Lab *lab_open(const Rubric *rubric, const LabOptions *options, GError **error)
+{
+    g_autoptr(Lab) lab = g_new(Lab, 1);
+    *lab = (Lab){.rubric = rubric,
+                 .options = *options,
+                 .scheduler = SCHEDULER_ALONE,
+                 .watch = watch_new(),
+                 .starter_variants = new_table(project_free),
+                 .inputs = new_table(inputs_free),
+                 .expected = new_table(g_ptr_array_unref),
+                 .digests = new_table(g_free)};
+    /* A student can do without a cache. */
+    if (options->store &&
+        !(lab->store = store_open(options->store, options->for_student ? NULL : error)) &&
+        !options->for_student)
+        return NULL;
+    if (!(lab->jail = jail_new(error)) ||
+        !(lab->starter = open_reference(lab, rubric->starter, "starter", error)) ||
+        (rubric->solution &&
+         !(lab->solution = open_reference(lab, rubric->solution, "solution", error))))
+        return NULL;
+    lab->reads = reads_new(rubric->folder, lab->jail->root);
+    lab->builder = (Builder){.jail = lab->jail,
+                             .rust_version = rubric->rust,
+                             .any_rust_will_do = options->for_student,
+                             .starter = lab->starter->tree};
+    return (lab->secret = read_secret(lab, error)) && guard(lab, error) ? g_steal_pointer(&lab)
+                                                                        : NULL;
 }
 
 void lab_free(Lab *lab)
 {
     g_hash_table_unref(lab->starter_variants);
-    g_hash_table_unref(lab->judged);
     g_hash_table_unref(lab->inputs);
     g_hash_table_unref(lab->expected);
+    g_hash_table_unref(lab->digests);
     g_clear_pointer(&lab->starter, project_free);
     g_clear_pointer(&lab->solution, project_free);
     g_clear_pointer(&lab->builder.rust, rust_free);
+    g_clear_pointer(&lab->reads, reads_free);
     g_clear_pointer(&lab->jail, jail_free);
-    if (lab->machine_lock >= 0)
-        close(lab->machine_lock);
-    g_strfreev(lab->handed_in);
-    g_free(lab->store);
+    g_clear_pointer(&lab->store, store_free);
+    scheduler_leave(&lab->scheduler);
+    watch_free(lab->watch);
     g_free(lab->secret);
     g_free(lab);
 }
 
-gboolean lab_use_store(Lab *lab, const char *folder, GError **error)
-{
-    if (!files_make_private_folder(folder, error))
-        return FALSE;
-    lab->store = files_real_path(folder);
-    jail_hide(lab->jail, lab->store);
-    g_autofree char *kept = g_build_filename(lab->store, "seed", NULL);
-    if (files_is_beneath(lab->rubric->folder, "secret"))
-        return TRUE;
-    if (!g_file_test(kept, G_FILE_TEST_EXISTS))
-        return g_file_set_contents_full(kept, lab->secret, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
-                                        error);
-    g_clear_pointer(&lab->secret, g_free);
-    return g_file_get_contents(kept, &lab->secret, NULL, error);
-}
-
 double lab_seconds_left(const Lab *lab)
 {
-    return lab->deadline > 0 ? lab->deadline - host_seconds() : INFINITY;
-}
-
-/* By the host's name, since the nodes of a cluster share their home folders. */
-gboolean lab_join_machine(Lab *lab, GError **error)
-{
-    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "perfgrade", NULL);
-    g_autofree char *path = g_strdup_printf("%s/%s.lock", folder, g_get_host_name());
-    if (!files_make_private_folder(folder, error))
-        return FALSE;
-    /* One that was inherited would be the parent's lock too. */
-    if (lab->machine_lock >= 0)
-        close(lab->machine_lock);
-    lab->machine_lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    lab_lock_machine(lab, MACHINE_SHARED);
-    return lab->machine_lock >= 0 || fault_errno(error, "open", path);
-}
-
-void lab_lock_machine(const Lab *lab, MachineUse use)
-{
-    /* Unlocking first keeps two that both want the machine alone from waiting for each other. */
-    if (lab->machine_lock >= 0 && flock(lab->machine_lock, LOCK_UN) == 0 && use != MACHINE_UNUSED)
-        TEMP_FAILURE_RETRY(flock(lab->machine_lock, use == MACHINE_ALONE ? LOCK_EX : LOCK_SH));
+    return lab->options.deadline > 0 ? lab->options.deadline - host_seconds() : INFINITY;
 }

@@ -5,7 +5,7 @@
 #include "grader/build/overlay.h"
 #include "grader/intake/lookup.h"
 #include "grader/lab/keys.h"
-#include "grader/lab/store.h"
+#include "grader/lab/stored_build.h"
 #include "grader/workload/judge.h"
 
 Project *project_new(Lab *lab, char *tree, const char *role)
@@ -15,19 +15,28 @@ Project *project_new(Lab *lab, char *tree, const char *role)
         (Project){.lab = lab,
                   .tree = tree,
                   .role = role,
-                  .notes = json_array(),
+                  .watch = watch_new(),
                   .builds = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)build_free)};
+    watch_add(project->watch, tree, WATCH_FOLDERS);
     return project;
 }
 
 void project_free(Project *project)
 {
     g_hash_table_unref(project->builds);
-    json_decref(project->notes);
+    watch_free(project->watch);
     files_remove(project->tree);
     g_free(project->tree);
     g_free(project->digest);
     g_free(project);
+}
+
+gboolean project_is_intact(const Project *project, GError **error)
+{
+    const Lab *lab = project->lab;
+    return watch_check(project->watch, error) && watch_check(lab->watch, error) &&
+           watch_check(lab->starter->watch, error) &&
+           (!lab->solution || watch_check(lab->solution->watch, error));
 }
 
 gboolean project_blame(const Project *project, GError **error)
@@ -43,21 +52,15 @@ gboolean project_blame(const Project *project, GError **error)
     return fault_blame_staff(error, "The lab's %s does not work", project->role);
 }
 
-static gboolean confirm_with(Project *reference, const Project *submission, Trial *trial,
-                             const void *data, GError **error)
+gboolean project_confirm(Project *reference, Trial *trial, const void *data, GError **error)
 {
     g_autoptr(GError) theirs = NULL;
-    if (!reference || submission->role || !error || fault_kind(*error) != FAULT_STUDENT ||
+    if (!reference || !error || fault_kind(*error) != FAULT_STUDENT ||
         trial(reference, data, &theirs))
         return FALSE;
     project_blame(reference, &theirs);
     g_clear_error(error);
     return fault_repeat(error, theirs);
-}
-
-gboolean lab_confirm(const Project *submission, Trial *trial, const void *data, GError **error)
-{
-    return confirm_with(submission->lab->solution, submission, trial, data, error);
 }
 
 static gboolean builds(Project *project, const void *spec, GError **error)
@@ -77,21 +80,37 @@ static Project *known_to_build(const Lab *lab, const BuildSpec *spec)
     return lab->solution;
 }
 
-static Build *make_or_load(Project *project, const BuildSpec *spec)
+static Build *make(Project *project, const BuildSpec *spec)
+{
+    Lab *lab = project->lab;
+    progress_show("Building the %s (%s)", project->role ? project->role : "submission", spec->name);
+    Build *build = build_tree(&lab->builder, spec, project->tree, BUILD_AS_IS);
+    if (build->failure && fault_is_transient(build->failure)) {
+        build_free(build);
+        build = build_tree(&lab->builder, spec, project->tree, BUILD_AS_IS);
+    }
+    /* A missing library or dependency looks just like a student's mistake. */
+    if (build->failure && !project->role)
+        project_confirm(known_to_build(lab, spec), builds, spec, &build->failure);
+    project_blame(project, &build->failure);
+    return build;
+}
+
+static Build *load_or_make(Project *project, const BuildSpec *spec)
 {
     Lab *lab = project->lab;
     g_autofree char *key =
-        lab->store && (project->role || project->only_names || lab->stores_submissions)
+        lab->store && (project->role || project->only_names || lab->options.for_student)
             ? key_of_build(project, spec)
             : NULL;
-    Build *build = key ? store_load_build(lab, spec, key) : NULL;
-    overlay_note_differences(spec, project->tree, lab->starter->tree, project->notes);
-    if (build)
+    Build *build = key ? stored_build_load(lab, spec, key) : NULL;
+    if (build) {
+        project_blame(project, &build->failure);
         return build;
-    progress_show("Building the %s (%s)", project->role ? project->role : "submission", spec->name);
-    build = build_tree(&lab->builder, spec, project->tree, BUILD_AS_IS);
-    if (key)
-        store_add_build(project, build, key);
+    }
+    build = make(project, spec);
+    if (key && project_is_intact(project, NULL))
+        stored_build_add(project, build, key);
     return build;
 }
 
@@ -99,13 +118,10 @@ const Build *project_build(Project *project, const BuildSpec *spec, GError **err
 {
     Build *build = g_hash_table_lookup(project->builds, spec);
     if (!build) {
-        build = make_or_load(project, spec);
-        /* A missing library or dependency looks just like a student's mistake. */
-        if (build->failure)
-            confirm_with(known_to_build(project->lab, spec), project, builds, spec,
-                         &build->failure);
-        project_blame(project, &build->failure);
+        build = load_or_make(project, spec);
         g_hash_table_insert(project->builds, (gpointer)spec, build);
+        if (!build->failure && !project->lab->jail->unconfined)
+            watch_add(project->watch, build->folder, WATCH_FOLDERS);
     }
     if (!build->failure)
         return build;

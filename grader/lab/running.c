@@ -4,58 +4,18 @@
 #include "grader/base/host.h"
 #include "grader/base/progress.h"
 #include "grader/lab/keys.h"
-#include "grader/lab/store.h"
 #include "grader/workload/difference.h"
 #include "grader/workload/judge.h"
-#include "grader/workload/placeholders.h"
 
 #include <math.h>
-
-static RunContext assign(Lab *lab, const Workload *workload)
-{
-    return (RunContext){lab->jail, lab->rubric, workload,
-                        placeholders_seed(lab->secret, workload->name)};
-}
-
-/* From the store if there is one, which may have got another process's inputs first. */
-static char *make_inputs(Lab *lab, const Workload *workload, const char *key, GError **error)
-{
-    RunContext context = assign(lab, workload);
-    g_autofree char *folder = jail_private_path(lab->jail, "inputs");
-    progress_show("Generating inputs");
-    if (!staff_generate(&context, folder, error) || !store_add(lab, "inputs", key, folder, error))
-        return NULL;
-    return lab->store ? store_find(lab, "inputs", key) : g_steal_pointer(&folder);
-}
-
-static char *variant_name(const Workload *workload)
-{
-    return g_strdup_printf("%u %s", workload->cores, workload->name);
-}
-
-const char *lab_inputs(Lab *lab, const Workload *workload, GError **error)
-{
-    g_autofree char *name = variant_name(workload);
-    if (g_hash_table_contains(lab->inputs, name))
-        return g_hash_table_lookup(lab->inputs, name);
-    g_autofree char *key = key_of_inputs(lab, workload);
-    char *folder = g_strdup(g_hash_table_lookup(lab->inputs, key));
-    if (!folder && !(folder = store_find(lab, "inputs", key)) &&
-        !(folder = make_inputs(lab, workload, key, error)))
-        return NULL;
-    g_hash_table_insert(lab->inputs, g_steal_pointer(&name), folder);
-    if (!g_hash_table_contains(lab->inputs, key))
-        g_hash_table_insert(lab->inputs, g_steal_pointer(&key), g_strdup(folder));
-    return folder;
-}
 
 Run *project_new_run(Project *project, const Workload *workload, RunMode mode,
                      const cpu_set_t *cpus, GError **error)
 {
-    RunContext context = assign(project->lab, workload);
+    RunContext context = lab_context(project->lab, workload);
     const Build *build = project_build(project, workload->build, error);
-    const char *inputs = build ? lab_inputs(project->lab, workload, error) : NULL;
-    return inputs ? run_new(&context, inputs, build, mode, cpus, error) : NULL;
+    const Inputs *inputs = build ? lab_inputs(project->lab, workload, error) : NULL;
+    return inputs ? run_new(&context, inputs->folder, build, mode, cpus, error) : NULL;
 }
 
 Run *project_run(Project *project, const Workload *workload, GError **error)
@@ -109,19 +69,20 @@ static GPtrArray *find_expected(Lab *lab, const Workload *workload, GError **err
     size_t count = words_count(workload->compare.from);
     if (workload->expect.folder) {
         g_autofree char *given = g_strdup_printf("%s/%u", workload->expect.folder, workload->cores);
-        return store_read_outputs(given, count, error);
+        return judge_read_outputs(given, count, error);
     }
-    const char *inputs = lab->store ? lab_inputs(lab, workload, error) : "";
+    const Inputs *inputs = lab_inputs(lab, workload, error);
     if (!inputs)
         return NULL;
     g_autofree char *key = lab->store ? key_of_expected(lab, workload, inputs) : NULL;
-    g_autofree char *stored = store_find(lab, "expected", key);
+    g_autofree char *stored = store_find(lab->store, STORE_EXPECTED, key);
     if (stored)
-        return store_read_outputs(stored, count, error);
+        return judge_read_outputs(stored, count, error);
     g_autoptr(GPtrArray) outputs = make_expected(lab, workload, error);
     g_autofree char *folder = jail_private_path(lab->jail, "entry");
-    if (outputs && key && store_write_outputs(folder, outputs, NULL))
-        store_add(lab, "expected", key, folder, NULL);
+    if (outputs && key && project_is_intact(lab->starter, NULL) &&
+        judge_write_outputs(folder, outputs, NULL))
+        g_free(store_add(lab->store, STORE_EXPECTED, key, folder, NULL));
     files_remove(folder);
     return g_steal_pointer(&outputs);
 }
@@ -129,8 +90,7 @@ static GPtrArray *find_expected(Lab *lab, const Workload *workload, GError **err
 gboolean lab_expected(Lab *lab, const Workload *workload, const GPtrArray **expected,
                       GError **error)
 {
-    g_autofree char *name = variant_name(workload);
-    g_hash_table_add(lab->judged, (gpointer)workload->name);
+    g_autofree char *name = g_strdup_printf("%u %s", workload->cores, workload->name);
     GPtrArray *outputs = g_hash_table_lookup(lab->expected, name);
     if (!outputs && judge_needs_expected(workload)) {
         if (!(outputs = find_expected(lab, workload, error)))
@@ -157,7 +117,8 @@ gboolean lab_judge(Lab *lab, const Run *run, GError **error)
         return FALSE;
     if (!run_check_end(run, error)) {
         gboolean reference_ran = expected && !workload->expect.standard_output;
-        return !reference_ran && lab_confirm(&(Project){.lab = lab}, ends_well, workload, error);
+        return (!reference_ran || (error && fault_is_transient(*error))) &&
+               project_confirm(lab->solution, ends_well, workload, error);
     }
     g_autoptr(GPtrArray) actual = judge_collect(run, error);
     return actual && judge_outputs(run, actual, expected, error);

@@ -4,13 +4,14 @@
 #include "grader/base/progress.h"
 #include "grader/base/text.h"
 #include "grader/intake/pack.h"
-#include "grader/measure/prepare.h"
-#include "grader/score/score.h"
+#include "grader/measure/copy.h"
+#include "grader/measure/measure.h"
+#include "grader/rubric/document.h"
 
 #include <math.h>
 #include <sys/stat.h>
 
-enum { ATTEMPTS = 3, QUOTED_LINES = 3 };
+enum { ATTEMPTS = 3, ASKING_SECONDS = 30, QUOTED_LINES = 3 };
 
 static void add_setting(GStrvBuilder *command, const char *name, const char *path)
 {
@@ -72,7 +73,7 @@ Job *remote_run(Jail *jail, const Target *target, const char *destination, const
     return job_run(jail, &spec, error);
 }
 
-static gboolean pack_request(Project *submission, const json_t *earlier, const json_t *evidence,
+static gboolean pack_request(Project *submission, Words opened, const Evidence *evidence,
                              const char *path, GError **error)
 {
     Lab *lab = submission->lab;
@@ -81,10 +82,10 @@ static gboolean pack_request(Project *submission, const json_t *earlier, const j
     g_autofree char *tree = g_build_filename(folder, "submission", NULL);
     g_autofree char *file = g_build_filename(folder, "request.json", NULL);
     g_autoptr(json_t) request =
-        json_pack("{ss sO sO* sf}", "version", PERFGRADE_VERSION, "known",
-                  json_object_get(evidence, "checks"), "earlier", earlier, "seconds",
+        json_pack("{ss so so sf}", "version", PERFGRADE_VERSION, "facts",
+                  evidence_to_json(evidence), "opened", json_from_strings(opened), "seconds",
                   fmin(lab_seconds_left(lab), lab->rubric->time_limit));
-    gboolean packed = prepare_copy(lab, lab_copy, FALSE, NULL, error) &&
+    gboolean packed = copy_lab(lab, lab_copy, FALSE, NULL, error) &&
                       files_copy_tree(submission->tree, tree, FILES_SHARE, error) &&
                       json_save(file, request, SAVE_QUICKLY, error) &&
                       pack_folder(folder, path, PACK_TAR, error);
@@ -101,7 +102,7 @@ static json_t *try_once(Lab *lab, const char *destination, const char *request, 
     if (!job)
         return NULL;
     g_autoptr(json_t) reply = job_succeeded(job) ? json_from_bytes(job->out) : NULL;
-    if (json_is_object(json_object_get(reply, "checks")))
+    if (json_is_object(json_object_get(reply, "facts")))
         return g_steal_pointer(&reply);
     /* Students read the message, and need not learn where the target is. */
     g_autofree char *excerpt = text_excerpt(job->err, NULL, QUOTED_LINES);
@@ -119,32 +120,55 @@ static json_t *try_once(Lab *lab, const char *destination, const char *request, 
     return NULL;
 }
 
-gboolean remote_measure(Project *submission, const char *destination, const json_t *earlier,
-                        json_t *evidence, GError **error)
+/* What the checkers read there is the copy that they were sent. */
+static void adopt_facts(const Rubric *rubric, json_t *facts, Evidence *evidence, const char *sent)
+{
+    json_object_del(facts, EVIDENCE_OPENING);
+    evidence_read_json(evidence, facts);
+    for (guint i = 0; i < rubric->checks->len; i++) {
+        Fact *fact = evidence_get(evidence, ((const Check *)rubric->checks->pdata[i])->id);
+        if (fact && !fact->key && fact->reads) {
+            g_free(fact->reads);
+            fact->reads = g_strdup(sent);
+        }
+    }
+}
+
+gboolean remote_measure(Project *submission, Words opened, Evidence *evidence, GError **error)
 {
     Lab *lab = submission->lab;
     g_autofree char *request = jail_private_path(lab->jail, "request");
-    if (!score_awaits_evidence(lab->rubric, json_object_get(evidence, "checks")))
-        return TRUE;
-    if (!pack_request(submission, earlier, evidence, request, error))
+    if (!pack_request(submission, opened, evidence, request, error) ||
+        !project_is_intact(submission, error))
+        return FALSE;
+    g_autofree char *sent = measure_store_reads(lab, error);
+    if (*error)
         return FALSE;
     /* The target may be this very machine, whose lock the other end then needs. */
-    lab_lock_machine(lab, MACHINE_UNUSED);
-    g_autoptr(json_t) reply = try_once(lab, destination, request, error);
+    scheduler_lock(&lab->scheduler, MACHINE_UNUSED);
+    g_autoptr(json_t) reply = try_once(lab, lab->options.on, request, error);
     for (int attempt = 1; !reply && attempt < ATTEMPTS && lab_seconds_left(lab) > 3 * attempt;
          attempt++) {
         g_usleep((gulong)attempt * G_USEC_PER_SEC);
         g_clear_error(error);
-        reply = try_once(lab, destination, request, error);
+        reply = try_once(lab, lab->options.on, request, error);
     }
-    lab_lock_machine(lab, MACHINE_SHARED);
+    scheduler_lock(&lab->scheduler, MACHINE_SHARED);
     files_remove(request);
-    if (!reply)
-        return FALSE;
-    json_object_update_missing(json_object_get(evidence, "checks"),
-                               json_object_get(reply, "checks"));
-    json_array_extend(json_object_get(evidence, "notes"), json_object_get(reply, "notes"));
-    json_object_set(evidence, "host", json_object_get(reply, "host"));
-    json_object_set(evidence, "sandbox", json_object_get(reply, "sandbox"));
-    return TRUE;
+    if (reply)
+        adopt_facts(lab->rubric, json_object_get(reply, "facts"), evidence, sent);
+    return reply != NULL;
+}
+
+/* One that cannot be reached is taken to be as it last was, so that a rescore needs no target. */
+char *remote_machine(Lab *lab)
+{
+    g_autofree char *key = document_digest(json_pack("[o]", json_text(lab->options.on)));
+    g_autoptr(Job) job = remote_run(lab->jail, &lab->rubric->target, lab->options.on,
+                                    "perfgrade serve", NULL, ASKING_SECONDS, NULL);
+    g_autoptr(json_t) reply = job && job_succeeded(job) ? json_from_bytes(job->out) : NULL;
+    if (*json_get_text(reply, "machine"))
+        store_save(lab->store, STORE_MACHINES, key, reply, NULL);
+    g_autoptr(json_t) known = store_load(lab->store, STORE_MACHINES, key);
+    return g_strconcat(key, json_get_text(known, "machine"), NULL);
 }

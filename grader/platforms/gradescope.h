@@ -1,10 +1,11 @@
 /* Gradescope's entry point. `root` holds source/, submission/, results/ and the metadata. */
 #pragma once
 
-#include <glib.h>
+#include "grader/platforms/runtime.h"
 
-/* Leaves a valid results.json whatever happens, unless that file cannot be written at all. */
-gboolean gradescope_grade(const char *root, GError **error);
+/* `run` is runtime_grade or runtime_prepare. */
+gboolean gradescope_run(const char *root, gboolean (*run)(const Platform *, GError **),
+                        GError **error);
 
-/* Does all that is the same for every student, and fails if the lab cannot be graded. */
-gboolean gradescope_prepare(const char *root, GError **error);
+/* The earlier submissions in submission_metadata.json, as Attempt. The caller owns the array. */
+GArray *gradescope_attempts(const json_t *metadata);

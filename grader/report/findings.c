@@ -1,6 +1,6 @@
 #include "grader/report/report.h"
 
-void report_findings(GString *out, const json_t *subject, gboolean colour)
+void report_findings(GString *out, const void *subject, gboolean colour)
 {
     JSON_EACH (finding, json_object_get(subject, "findings")) {
         const char *style = json_is(finding, "status", "short") ? "31" : "33";

@@ -40,40 +40,42 @@ static void append_passage(GString *out, const char *label, const char *text)
         html_printf(out, "<pre>%s</pre>\n", rest + 1);
 }
 
-static void append_check(GString *out, const json_t *check)
+static void append_check(GString *out, const CheckResult *check)
 {
-    const char *status = json_get_text(check, "status");
+    const char *status = check_status_names[check->status];
     g_autofree char *points = report_points(check);
     html_printf(out,
                 "<section class=\"%s\">\n<h2>%s <span class=\"status\">%s</span> <span "
                 "class=\"points\">%s</span></h2>\n",
-                status, json_get_text(check, "name"), status, points);
-    append_passage(out, "", json_get_text(check, "message"));
-    if (json_is(check, "status", "error"))
+                status, check->check->name, status, points);
+    append_passage(out, "", check->verdict.message);
+    if (check->status == CHECK_ERROR)
         append_passage(out, "", REPORT_NOT_YOUR_FAULT);
-    append_passage(out, "Next: ", json_get_text(check, "hint"));
-    if (json_object_get(json_object_get(check, "data"), "text"))
+    if (check->verdict.hint)
+        append_passage(out, "Next: ", check->verdict.hint);
+    if (json_object_get(check->verdict.data, "text"))
         html_printf(out, "<blockquote>%s</blockquote>\n",
-                    json_get_text(json_object_get(check, "data"), "text"));
-    html_profile(out, json_object_get(check, "data"));
-    html_plot(out, json_object_get(check, "data"));
+                    json_get_text(check->verdict.data, "text"));
+    html_profile(out, check->verdict.data);
+    html_plot(out, check->verdict.data);
     g_string_append(out, "</section>\n");
 }
 
-void html_result_page(GString *out, const json_t *result, gboolean colour G_GNUC_UNUSED)
+void html_result_page(GString *out, const void *subject, gboolean colour G_GNUC_UNUSED)
 {
-    g_autofree char *points = report_points(result);
+    const Result *result = subject;
+    g_autofree char *points = g_strdup_printf("%g / %g", result->score, result->max_score);
     const char *status =
-        json_get_flag(result, "provisional") ? "provisional" : json_get_text(result, "status");
-    html_begin(out, json_get_text(result, "name"), "", NULL);
+        result->status == GRADE_PROVISIONAL ? "provisional" : report_status(result);
+    html_begin(out, result->rubric->name, "", NULL);
     html_printf(out,
                 "<header class=\"%s\"><h1>%s</h1> <span class=\"status\">%s</span> <span "
                 "class=\"points\">%s</span></header>\n",
-                status, json_get_text(result, "name"), status, points);
+                status, result->rubric->name, status, points);
     g_autoptr(json_t) notes = report_notes(result);
     JSON_EACH (note, notes)
         append_passage(out, "Note: ", json_as_text(note));
-    JSON_EACH (check, json_object_get(result, "checks"))
+    RESULT_EACH (check, result)
         append_check(out, check);
     g_autofree char *footer = report_footer(result);
     html_printf(out, "<footer>%s</footer>\n", footer);

@@ -58,7 +58,7 @@ void report_hot_functions(GString *out, const json_t *summary, const char *inden
     append_functions(out, summary, indent, FUNCTIONS_IN_A_RESULT);
 }
 
-void report_profile(GString *out, const json_t *summary, gboolean colour)
+void report_profile(GString *out, const void *summary, gboolean colour)
 {
     g_autofree char *description = describe(summary);
     report_paint(out, colour, "1", json_get_text(summary, "file"));
@@ -127,7 +127,7 @@ void html_profile(GString *out, const json_t *summary)
     append_summary(out, summary, FUNCTIONS_IN_A_RESULT);
 }
 
-void html_profile_page(GString *out, const json_t *summary, gboolean colour G_GNUC_UNUSED)
+void html_profile_page(GString *out, const void *summary, gboolean colour G_GNUC_UNUSED)
 {
     g_autofree char *description = describe(summary);
     html_begin(out, json_get_text(summary, "file"), "", NULL);

@@ -1,57 +1,35 @@
 #include "grader/report/report.h"
 
-void report_json(GString *out, const json_t *subject, gboolean colour G_GNUC_UNUSED)
+const char *report_status(const Result *result)
 {
-    json_append_pretty(out, subject);
+    if (result->has_error)
+        return "error";
+    return result->is_rejected ? "rejected" : "graded";
 }
 
-gboolean report_is_open(const json_t *check)
+char *report_points(const CheckResult *check)
 {
-    return (json_is(check, "status", "error") || json_is(check, "status", "pending")) &&
-           json_get_number(check, "score") == 0;
+    const char *extra = check->check->extra_credit ? " extra" : "";
+    return check_result_is_open(check)
+               ? g_strdup_printf("? / %g%s", check->check->points, extra)
+               : g_strdup_printf("%g / %g%s", check->score, check->check->points, extra);
 }
 
-gboolean report_falls_short(const json_t *check)
+json_t *report_notes(const Result *result)
 {
-    return !json_is(check, "status", "passed") && !json_is(check, "status", "pending") &&
-           !json_get_flag(check, "extra_credit");
-}
-
-const json_t *report_find_check(const json_t *result, const char *id)
-{
-    JSON_EACH (check, json_object_get(result, "checks")) {
-        if (json_is(check, "id", id))
-            return check;
-    }
-    return NULL;
-}
-
-char *report_points(const json_t *scored)
-{
-    double most = json_get_number(scored, "max_score");
-    const char *extra = json_get_flag(scored, "extra_credit") ? " extra" : "";
-    if (json_object_get(scored, "id") && report_is_open(scored))
-        return g_strdup_printf("? / %g%s", most, extra);
-    return g_strdup_printf("%g / %g%s", json_get_number(scored, "score"), most, extra);
-}
-
-json_t *report_notes(const json_t *result)
-{
-    json_t *notes = json_array();
-    const json_t *late = json_object_get(result, "late");
-    json_array_extend(notes, json_object_get(result, "notes"));
-    if (late)
-        json_append_printf(
-            notes, "Handed in %g day%s late, which costs %g points", json_get_number(late, "days"),
-            json_get_number(late, "days") == 1 ? "" : "s", json_get_number(late, "penalty"));
+    json_t *notes = json_copy(result->notes);
+    if (result->late_days)
+        json_append_printf(notes, "Handed in %d day%s late, which costs %g points",
+                           result->late_days, result->late_days == 1 ? "" : "s",
+                           result->late_penalty);
     return notes;
 }
 
-char *report_footer(const json_t *result)
+char *report_footer(const Result *result)
 {
-    const json_t *host = json_object_get(result, "host");
+    const json_t *host = json_object_get(result->machine, "host");
     g_auto(GStrv) names =
-        json_to_strings(json_object_get(json_object_get(result, "sandbox"), "layers"));
+        json_to_strings(json_object_get(json_object_get(result->machine, "sandbox"), "layers"));
     g_autofree char *layers = g_strjoinv(", ", names);
     if (!host)
         return g_strdup("Nothing was run.");

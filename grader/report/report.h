@@ -1,39 +1,38 @@
 /* Reports are pure functions of a result. */
 #pragma once
 
-#include "grader/base/json.h"
+#include "grader/score/result.h"
 
-typedef void Renderer(GString *out, const json_t *subject, gboolean colour);
+typedef void Renderer(GString *out, const void *subject, gboolean colour);
 
+/* Of a Result. */
 Renderer report_text;
-Renderer report_json;
+Renderer report_result_json;
 Renderer report_gradescope;
-Renderer report_profile;  /* of a profile's summary */
-Renderer report_findings; /* of `doctor` and `verify` */
+
+/* Of JSON: any, a profile's summary, and the findings of `doctor` and `verify`. */
+Renderer report_json;
+Renderer report_profile;
+Renderer report_findings;
 
 /* The object that report_gradescope writes. The caller owns it. */
-json_t *report_gradescope_object(const json_t *result);
+json_t *report_gradescope_object(const Result *result);
 
 /* The result's notes, and one on its late penalty. The caller owns the array. */
-json_t *report_notes(const json_t *result);
+json_t *report_notes(const Result *result);
+
+/* "graded", "rejected" or "error". */
+const char *report_status(const Result *result);
 
 /* Said wherever a check is an `error`. */
 #define REPORT_NOT_YOUR_FAULT \
     "This is not your fault, and costs you nothing: the check will be graded again."
 
-/* Whether a check has no score yet: it is pending or met an error. */
-gboolean report_is_open(const json_t *check);
-
-/* Whether a check lacks points that it asks for, and that no person is yet to give. */
-gboolean report_falls_short(const json_t *check);
-
-const json_t *report_find_check(const json_t *result, const char *id);
-
 /* "4 / 6", with " extra" for extra credit. The caller frees it. */
-char *report_points(const json_t *scored);
+char *report_points(const CheckResult *check);
 
 /* One line on the host and the sandbox. The caller frees it. */
-char *report_footer(const json_t *result);
+char *report_footer(const Result *result);
 
 /* A few lines of table, if `summary` is that of a profile. */
 void report_hot_functions(GString *out, const json_t *summary, const char *indent);

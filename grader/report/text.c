@@ -4,19 +4,9 @@ enum { NAME_COLUMNS = 44 };
 
 static const char body[] = "           ";
 static const char quote[] = "             ";
-
-static const char *style_of(const char *status)
-{
-    static const struct {
-        const char *status;
-        const char *style;
-    } styles[] = {{"passed", "32"}, {"partial", "33"}, {"failed", "31"}, {"error", "35"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
-        if (strcmp(status, styles[i].status) == 0)
-            return styles[i].style;
-    }
-    return "2";
-}
+static const char *const styles[] = {
+    [CHECK_PASSED] = "32", [CHECK_PARTIAL] = "33", [CHECK_FAILED] = "31",
+    [CHECK_SKIPPED] = "2", [CHECK_PENDING] = "2",  [CHECK_ERROR] = "35"};
 
 static void append_passage(GString *out, const char *label, const char *text)
 {
@@ -27,42 +17,43 @@ static void append_passage(GString *out, const char *label, const char *text)
         report_indent(out, quote, rest + 1);
 }
 
-static void append_check(GString *out, const json_t *check, gboolean colour)
+static void append_check(GString *out, const CheckResult *check, gboolean colour)
 {
-    const char *name = json_get_text(check, "name");
-    g_autofree char *status = g_strdup_printf("  %-9s", json_get_text(check, "status"));
+    const char *name = check->check->name;
+    g_autofree char *status = g_strdup_printf("  %-9s", check_status_names[check->status]);
     g_autofree char *points = report_points(check);
-    report_paint(out, colour, style_of(json_get_text(check, "status")), status);
+    report_paint(out, colour, styles[check->status], status);
     report_paint(out, colour, "1", name);
     g_string_append_printf(out, "%*s %s\n", (int)MAX(NAME_COLUMNS - g_utf8_strlen(name, -1), 0), "",
                            points);
-    append_passage(out, "", json_get_text(check, "message"));
-    report_hot_functions(out, json_object_get(check, "data"), quote);
-    append_passage(out, "Next: ", json_get_text(check, "hint"));
+    append_passage(out, "", check->verdict.message);
+    report_hot_functions(out, check->verdict.data, quote);
+    if (check->verdict.hint)
+        append_passage(out, "Next: ", check->verdict.hint);
     g_string_append_c(out, '\n');
 }
 
-static void append_total(GString *out, const json_t *result, gboolean colour)
+static void append_total(GString *out, const Result *result, gboolean colour)
 {
-    g_autofree char *points = report_points(result);
-    g_autofree char *total = g_strconcat("Score: ", points, NULL);
+    g_autofree char *total = g_strdup_printf("Score: %g / %g", result->score, result->max_score);
     report_paint(out, colour, "1", total);
-    if (json_is(result, "status", "rejected"))
+    if (result->is_rejected)
         g_string_append(out, " (rejected: see the first note)");
-    else if (json_is(result, "status", "error"))
+    else if (result->has_error)
         g_string_append(
             out, " (provisional: the errors are not the student's fault, and need a regrade)");
-    else if (json_get_flag(result, "provisional"))
+    else if (result->status == GRADE_PROVISIONAL)
         g_string_append(out, " (provisional: the pending checks are for the course staff)");
     g_string_append_c(out, '\n');
 }
 
-void report_text(GString *out, const json_t *result, gboolean colour)
+void report_text(GString *out, const void *subject, gboolean colour)
 {
-    report_paint(out, colour, "1", json_get_text(result, "name"));
+    const Result *result = subject;
+    report_paint(out, colour, "1", result->rubric->name);
     g_string_append(out, "\n\n");
-    JSON_EACH (check, json_object_get(result, "checks")) {
-        if (!json_is(result, "status", "rejected"))
+    RESULT_EACH (check, result) {
+        if (!result->is_rejected)
             append_check(out, check, colour);
     }
     g_autoptr(json_t) notes = report_notes(result);

@@ -41,6 +41,7 @@ static gboolean follow_needs(const Rubric *rubric, const Check *check, GHashTabl
         if (!read_reference(name, rubric->checks, "check", &needed, error) ||
             !follow_needs(rubric, needed, state, error))
             return FALSE;
+        g_ptr_array_add(check->needed, (gpointer)needed);
     }
     g_hash_table_insert(state, (gpointer)check, (gpointer)check);
     return TRUE;
@@ -63,6 +64,8 @@ gboolean read_checks(Rubric *rubric, const Node *node, void *target, GError **er
     for (guint i = 0; i < node->children->len; i++) {
         Check *check = schema_allocate(rubric, sizeof *check);
         check->node = node_at(node, i);
+        check->index = i;
+        check->needed = sections_new_list(rubric);
         check->builds = sections_new_list(rubric);
         check->workloads = sections_new_list(rubric);
         rubric->being_read = check;

@@ -192,3 +192,8 @@ Node *node_parse(const char *file, const char *text, GError **error)
     Converter converter = {.document = &document};
     return !source || fill(&converter, root, source, error) ? g_steal_pointer(&root) : NULL;
 }
+
+gboolean node_is_within(const Node *node, const Node *above)
+{
+    return node && (node == above || node_is_within(node->parent, above));
+}

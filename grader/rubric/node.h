@@ -23,6 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 
 const Node *node_get(const Node *map, const char *key);
 const Node *node_at(const Node *parent, guint index);
+gboolean node_is_within(const Node *node, const Node *above); /* or is that one */
 
 /* Sets a staff fault that reads "FILE:LINE: KEY.PATH: message", and returns FALSE. */
 gboolean node_fault(const Node *node, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -74,6 +74,8 @@ struct Check {
     gboolean extra_credit;
     Visibility visibility;
     Words needs;
+    GPtrArray *needed; /* the Check entries that those name */
+    guint index;       /* in the rubric's list */
     Variant kind;
     GPtrArray *builds;    /* the BuildSpec and the */
     GPtrArray *workloads; /* Workload entries that its settings name */

@@ -4,188 +4,325 @@
 
 #include <math.h>
 
-typedef enum { PASSED, PARTIAL, FAILED, SKIPPED, PENDING, ERROR } Status;
-
 enum { SECONDS_IN_A_DAY = 86400 };
 
-static const char *const status_names[] = {"passed",  "partial", "failed",
-                                           "skipped", "pending", "error"};
+struct Scorer {
+    const Rubric *rubric;
+    const Evidence *evidence;
+    const Adjustments *adjustments;
+    Words opened;
+    gboolean uses_outdated; /* in place of each fact that is missing or met an error */
+    CheckResult *checks;    /* by index; `check` is NULL until it is scored */
+};
 
-static Status judge(const Rubric *rubric, const Check *check, const json_t *measured,
-                    Verdict *verdict);
+static const Adjustments no_adjustments;
 
 static double round_points(double points)
 {
     return round(points * 100) / 100;
 }
 
-static Status status_of(double share)
+static CheckStatus status_of(double share)
 {
     if (share >= 1)
-        return PASSED;
-    return share > 0 ? PARTIAL : FAILED;
+        return CHECK_PASSED;
+    return share > 0 ? CHECK_PARTIAL : CHECK_FAILED;
 }
 
-static Status judge_fault(const GError *error, Verdict *verdict)
+static double share_of(const Check *check, double points)
 {
-    verdict_set(verdict, 0, "%s", error->message);
-    verdict->hint = g_strdup(fault_get_hint(error));
-    return fault_kind(error) == FAULT_STUDENT ? FAILED : ERROR;
+    return points >= check->points ? 1 : points / check->points;
 }
+
+gboolean score_opens(const Check *check, const Override *override)
+{
+    return override && share_of(check, override->points) > 0;
+}
+
+static const Override *override_for(const Scorer *scorer, const Check *check)
+{
+    GHashTable *overrides = scorer->adjustments->overrides;
+    return overrides ? g_hash_table_lookup(overrides, check) : NULL;
+}
+
+static const Fact *fact_for(const Scorer *scorer, const char *id)
+{
+    if (!scorer->evidence)
+        return NULL;
+    const Fact *fact = evidence_get(scorer->evidence, id);
+    const Fact *outdated = scorer->uses_outdated && !fact_is_sound(fact)
+                               ? g_hash_table_lookup(scorer->evidence->outdated, id)
+                               : NULL;
+    return outdated ? outdated : fact;
+}
+
+static const double *standing_points(const Scorer *scorer, const Check *check)
+{
+    GHashTable *points = scorer->adjustments->standing_checks;
+    return points ? g_hash_table_lookup(points, check->name) : NULL;
+}
+
+static const CheckResult *score_check(Scorer *scorer, const Check *check);
 
 /* A failure among the needs decides, whatever a regrade would bring for the others. */
-static Status judge_needs(const Rubric *rubric, const Check *check, const json_t *measured,
-                          Verdict *verdict)
+static const CheckResult *find_blocker(Scorer *scorer, const Check *check)
 {
-    Status outcome = PASSED;
-    for (Words id = check->needs; id && *id && outcome != SKIPPED; id++) {
-        const Check *needed = rubric_find_check(rubric, *id);
-        g_auto(Verdict) theirs = {0};
-        Status status = judge(rubric, needed, measured, &theirs);
-        if (status == FAILED || status == SKIPPED) {
-            verdict_set(verdict, 0, "Skipped, because \"%s\" did not pass", needed->name);
-            verdict_hint(verdict, "Fix that first.");
-            outcome = SKIPPED;
-        } else if (status == ERROR) {
-            verdict_set(verdict, 0, "Not graded, because \"%s\" could not be", needed->name);
-            outcome = ERROR;
-        }
+    const CheckResult *blocker = NULL;
+    for (guint i = 0; i < check->needed->len; i++) {
+        const CheckResult *needed = score_check(scorer, check->needed->pdata[i]);
+        if (scorer->opened && g_strv_contains(scorer->opened, needed->check->id))
+            continue;
+        if (needed->closed_by_hand)
+            return needed;
+        gboolean has_failed = needed->status == CHECK_FAILED || needed->status == CHECK_SKIPPED;
+        if ((has_failed || needed->status == CHECK_ERROR) &&
+            (!blocker || (has_failed && blocker->status == CHECK_ERROR)))
+            blocker = needed;
     }
-    return outcome;
+    return blocker;
 }
 
-static Status judge(const Rubric *rubric, const Check *check, const json_t *measured,
-                    Verdict *verdict)
+static CheckStatus judge_fact(const Check *check, const Fact *fact, Verdict *verdict)
 {
-    Status needs = judge_needs(rubric, check, measured, verdict);
-    const json_t *evidence = json_object_get(measured, check->id);
-    g_autoptr(GError) error = NULL;
-    if (needs != PASSED)
-        return needs;
-    if (!evidence)
-        fault(&error, FAULT_HOST, "Grading ended before it reached this check");
-    if (error || fault_from_json(evidence, &error))
-        return judge_fault(error, verdict);
-    check_kind_of(check)->score(check->kind.settings, evidence, verdict);
-    if (!verdict->message) {
-        fault(&error, FAULT_HOST, "The stored evidence for this check is damaged");
-        fault_hint(&error, "Grade the submission again, into a new folder.");
-        return judge_fault(error, verdict);
+    if (!fact) {
+        verdict_set(verdict, 0, "Grading ended before it reached this check");
+        return CHECK_ERROR;
     }
-    return verdict->pending ? PENDING : status_of(verdict->share);
-}
-
-gboolean score_is_blocked(const Rubric *rubric, const Check *check, const json_t *measured)
-{
-    g_auto(Verdict) verdict = {0};
-    return judge_needs(rubric, check, measured, &verdict) != PASSED;
-}
-
-gboolean score_awaits_evidence(const Rubric *rubric, const json_t *measured)
-{
-    for (guint i = 0; i < rubric->checks->len; i++) {
-        const Check *check = rubric->checks->pdata[i];
-        if (!json_object_get(measured, check->id) && !score_is_blocked(rubric, check, measured))
-            return TRUE;
+    if (fact->fault) {
+        verdict_set_fault(verdict, fact->fault);
+        return fact_is_sound(fact) ? CHECK_FAILED : CHECK_ERROR;
     }
-    return FALSE;
+    check_kind_of(check)->score(check->kind.settings, fact->data, verdict);
+    if (verdict->message)
+        return verdict->pending ? CHECK_PENDING : status_of(verdict->share);
+    verdict_set(verdict, 0, "The stored evidence for this check is damaged");
+    verdict_hint(verdict, "Measure the submission again, with --redo.");
+    return CHECK_ERROR;
 }
 
-static json_t *describe_check(const Check *check, Status status, const Verdict *verdict)
+static CheckStatus judge(const Scorer *scorer, const Check *check, const CheckResult *blocker,
+                         Verdict *verdict)
 {
-    return json_pack("{so so ss ss sf sf so so* sO* so* ss*}", "id", json_text(check->id), "name",
-                     json_text(check->name), "kind", check->kind.schema->key, "status",
-                     status_names[status], "score", round_points(verdict->share * check->points),
-                     "max_score", check->points, "message", json_text(verdict->message), "hint",
-                     json_text(verdict->hint), "data", verdict->data, "extra_credit",
-                     check->extra_credit ? json_true() : NULL, "visibility",
-                     check->visibility == VISIBLE ? NULL : visibility_names[check->visibility]);
-}
-
-static json_t *score_check(const Rubric *rubric, const Check *check, const json_t *evidence,
-                           const GError *unopened)
-{
-    g_auto(Verdict) verdict = {0};
-    if (!unopened)
-        return describe_check(
-            check, judge(rubric, check, json_object_get(evidence, "checks"), &verdict), &verdict);
-    verdict_set(&verdict, 0, "The submission could not be opened");
-    return describe_check(check, fault_kind(unopened) == FAULT_STUDENT ? SKIPPED : ERROR, &verdict);
-}
-
-static json_t *collect_notes(const json_t *evidence, const GError *unopened)
-{
-    json_t *notes = json_array();
-    if (unopened && fault_get_hint(unopened))
-        json_append_printf(notes, "%s. %s", unopened->message, fault_get_hint(unopened));
-    else if (unopened)
-        json_append_printf(notes, "%s", unopened->message);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    JSON_EACH (note, json_object_get(evidence, "notes")) {
-        if (g_hash_table_add(seen, (gpointer)json_as_text(note)))
-            json_array_append(notes, note);
+    const Fact *opening = fact_for(scorer, EVIDENCE_OPENING);
+    gboolean is_limited = scorer->adjustments->rate_limited;
+    /* Over the rate limit, a check has what it earned before, unless a person closed its gate. */
+    if (is_limited && !(blocker && blocker->closed_by_hand)) {
+        const double *points = standing_points(scorer, check);
+        verdict_set(verdict, points ? share_of(check, *points) : 0,
+                    "Not graded again, since the submission was over the rate limit");
+        return points ? status_of(verdict->share) : CHECK_SKIPPED;
     }
-    return notes;
-}
-
-static void apply_lateness(const LatePolicy *policy, json_t *result, double *score)
-{
-    const json_t *dates = json_object_get(result, "dates");
-    double late = json_get_number(dates, "submitted") - json_get_number(dates, "due");
-    if (policy->per_day == 0 || json_get_number(dates, "due") == 0 || late <= policy->grace)
-        return;
-    double days = ceil(late / SECONDS_IN_A_DAY);
-    double penalty = round_points(*score * fmin(days * policy->per_day, policy->most));
-    json_object_set_new(result, "late",
-                        json_pack("{sI sf}", "days", (json_int_t)days, "penalty", penalty));
-    *score -= penalty;
-}
-
-void score_add_up(const Rubric *rubric, json_t *result)
-{
-    double score = 0;
-    double max_score = 0;
-    gboolean erred = FALSE;
-    gboolean pending = FALSE;
-    JSON_EACH (check, json_object_get(result, "checks")) {
-        score += json_get_number(check, "score");
-        max_score += json_get_flag(check, "extra_credit") ? 0 : json_get_number(check, "max_score");
-        erred |= json_is(check, "status", status_names[ERROR]);
-        pending |= json_is(check, "status", status_names[PENDING]);
+    if (!is_limited && (!scorer->evidence || (opening && opening->fault))) {
+        verdict_set(verdict, 0, "The submission could not be opened");
+        return !opening || fact_is_sound(opening) ? CHECK_SKIPPED : CHECK_ERROR;
     }
-    apply_lateness(&rubric->late, result, &score);
-    if (erred || !json_is(result, "status", "rejected"))
-        json_object_set_new(result, "status", json_string(erred ? "error" : "graded"));
-    json_object_set_new(result, "score", json_real(round_points(score)));
-    json_object_set_new(result, "max_score", json_real(round_points(max_score)));
-    if (erred || pending)
-        json_object_set_new(result, "provisional", json_true());
-    else
-        json_object_del(result, "provisional");
-}
-
-const char *score_status_for(double points, double max_points)
-{
-    return status_names[status_of(points >= max_points ? 1 : points / max_points)];
-}
-
-json_t *score_evidence(const Rubric *rubric, const json_t *evidence)
-{
-    g_autoptr(GError) unopened = NULL;
-    fault_from_json(json_object_get(evidence, "fault"), &unopened);
-    g_auto(GStrv) only = json_to_strings(json_object_get(evidence, "only"));
-    json_t *checks = json_array();
-    for (guint i = 0; i < rubric->checks->len; i++) {
-        const Check *check = rubric->checks->pdata[i];
-        if (!*only || g_strv_contains((Words)only, check->id))
-            json_array_append_new(checks, score_check(rubric, check, evidence, unopened));
+    if (!blocker)
+        return judge_fact(check, fact_for(scorer, check->id), verdict);
+    if (blocker->status == CHECK_ERROR) {
+        verdict_set(verdict, 0, "Not graded, because \"%s\" could not be", blocker->check->name);
+        return CHECK_ERROR;
     }
-    json_t *result = json_pack(
-        "{si so ss sf sb sf so so sO* sO* sO*}", "format", 1, "name", json_text(rubric->name),
-        "status", unopened ? "rejected" : "graded", "score", 0.0, "provisional", FALSE, "max_score",
-        0.0, "checks", checks, "notes", collect_notes(evidence, unopened), "host",
-        json_object_get(evidence, "host"), "sandbox", json_object_get(evidence, "sandbox"), "dates",
-        json_object_get(evidence, "dates"));
-    score_add_up(rubric, result);
+    verdict_set(verdict, 0, "Skipped, because \"%s\" did not pass", blocker->check->name);
+    verdict_hint(verdict, "Fix that first.");
+    return CHECK_SKIPPED;
+}
+
+static const CheckResult *score_check(Scorer *scorer, const Check *check)
+{
+    CheckResult *result = &scorer->checks[check->index];
+    if (result->check)
+        return result;
+    Verdict *verdict = &result->verdict;
+    const Override *override = override_for(scorer, check);
+    const CheckResult *blocker = find_blocker(scorer, check);
+    result->check = check;
+    result->status = judge(scorer, check, blocker, verdict);
+    result->closed_by_hand =
+        override ? !score_opens(check, override) : blocker && blocker->closed_by_hand;
+    result->score = round_points(verdict->share * check->points);
+    if (!override)
+        return result;
+    gboolean was_measured = result->status <= CHECK_FAILED && !scorer->adjustments->rate_limited;
+    verdict_set(verdict, share_of(check, override->points), "Set by the course staff: %s%s%s",
+                override->reason, was_measured ? "\nBefore that, the grader found: " : "",
+                was_measured ? verdict->message : "");
+    g_clear_pointer(&verdict->hint, g_free);
+    result->status = status_of(verdict->share);
+    result->score = override->points;
+    result->overridden = TRUE;
     return result;
+}
+
+Scorer *scorer_new(const Rubric *rubric, const Evidence *evidence, Words opened)
+{
+    Scorer scorer = {rubric, evidence, &no_adjustments,
+                     opened, FALSE,    g_new0(CheckResult, rubric->checks->len)};
+    return g_memdup2(&scorer, sizeof scorer);
+}
+
+void scorer_free(Scorer *scorer)
+{
+    for (guint i = 0; i < scorer->rubric->checks->len; i++)
+        verdict_clear(&scorer->checks[i].verdict);
+    g_free(scorer->checks);
+    g_free(scorer);
+}
+
+gboolean scorer_is_blocked(Scorer *scorer, const Check *check)
+{
+    return find_blocker(scorer, check) != NULL;
+}
+
+/* Moves the checks to be reported into the result. A total by hand leaves none of them open. */
+static void collect_checks(Scorer *scorer, Result *result)
+{
+    const GPtrArray *checks = scorer->rubric->checks;
+    Words only = scorer->evidence ? (Words)scorer->evidence->only : NULL;
+    for (guint i = 0; i < checks->len; i++)
+        score_check(scorer, checks->pdata[i]);
+    result->checks = g_new(CheckResult, checks->len);
+    for (CheckResult *check = scorer->checks; check < scorer->checks + checks->len; check++) {
+        if (only && !g_strv_contains(only, check->check->id))
+            continue;
+        if (override_for(scorer, NULL) && check->status >= CHECK_PENDING) {
+            verdict_set(&check->verdict, 0, "Not graded, since the course staff set the total");
+            g_clear_pointer(&check->verdict.hint, g_free);
+            check->status = CHECK_SKIPPED;
+            check->score = 0;
+        }
+        result->checks[result->count++] = *check;
+        check->verdict = (Verdict){0};
+    }
+}
+
+static void take_from_fact(const Fact *fact, Result *result, GHashTable *noted)
+{
+    JSON_EACH (note, fact ? fact->notes : NULL) {
+        if (g_hash_table_add(noted, (gpointer)json_as_text(note)))
+            json_array_append(result->notes, note);
+    }
+    if (fact && fact->machine) {
+        json_decref(result->machine);
+        result->machine = json_incref(fact->machine);
+    }
+}
+
+/* The first note says why a submission was not graded. */
+static void collect_notes(const Scorer *scorer, Result *result)
+{
+    const Fact *opening = fact_for(scorer, EVIDENCE_OPENING);
+    const char *hint = opening && opening->fault ? fault_get_hint(opening->fault) : NULL;
+    if (scorer->adjustments->rate_limited)
+        json_append_printf(
+            result->notes,
+            "This submission was over the rate limit, so the exported score of %g stands",
+            scorer->adjustments->standing_score);
+    else if (!scorer->evidence)
+        json_append_printf(result->notes,
+                           "Nothing was handed in, or it is missing from the export");
+    else if (opening && opening->fault)
+        json_append_printf(result->notes, "%s%s%s", opening->fault->message, hint ? ". " : "",
+                           hint ? hint : "");
+    const char *problem = json_as_text(json_array_get(result->notes, 0));
+    g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
+    take_from_fact(opening, result, noted);
+    RESULT_EACH (check, result) {
+        if (check->status != CHECK_SKIPPED)
+            take_from_fact(fact_for(scorer, check->check->id), result, noted);
+        if (check->status == CHECK_ERROR && !*problem)
+            problem = check->verdict.message;
+    }
+    result->problem = g_strndup(problem, strcspn(problem, "\n"));
+    result->sources = g_strdup(json_get_text(opening ? opening->data : NULL, "sources"));
+}
+
+static void apply_lateness(const LatePolicy *policy, Result *result)
+{
+    double late = (double)(result->dates.submitted - result->dates.due);
+    if (policy->per_day == 0 || result->dates.due == 0 || late <= policy->grace)
+        return;
+    result->late_days = (int)fmin(ceil(late / SECONDS_IN_A_DAY), G_MAXINT);
+    result->late_penalty =
+        round_points(result->score * fmin(result->late_days * policy->per_day, policy->most));
+    result->score -= result->late_penalty;
+}
+
+static void add_up(const Scorer *scorer, Result *result)
+{
+    const Adjustments *adjustments = scorer->adjustments;
+    const Override *total = override_for(scorer, NULL);
+    double most = 0;
+    double standing = adjustments->standing_score; /* less what the checks show of it */
+    RESULT_EACH (check, result) {
+        const double *before = standing_points(scorer, check->check);
+        standing -= before ? round_points(fmin(*before, check->check->points)) : 0;
+        most += check->check->points;
+        result->score += check->score;
+        result->max_score += check->check->extra_credit ? 0 : check->check->points;
+        result->has_error |= check->status == CHECK_ERROR;
+        result->overridden |= check->overridden;
+    }
+    if (total) {
+        json_append_printf(result->notes, "The course staff set the total: %s", total->reason);
+        result->score = total->points;
+        result->overridden = TRUE;
+    } else if (adjustments->rate_limited) {
+        result->score = CLAMP(result->score + standing, 0, fmax(most, adjustments->standing_score));
+    } else {
+        apply_lateness(&scorer->rubric->late, result);
+    }
+    result->score = round_points(result->score);
+    result->max_score = round_points(result->max_score);
+}
+
+static GradeStatus status_of_grade(const Scorer *scorer, const Result *result)
+{
+    RESULT_EACH (check, result) {
+        if (check->status >= CHECK_PENDING)
+            return GRADE_PROVISIONAL;
+    }
+    if (scorer->uses_outdated)
+        return GRADE_KEPT;
+    if (scorer->adjustments->rate_limited && !override_for(scorer, NULL))
+        return GRADE_RATE_LIMITED;
+    if (!result->is_rejected)
+        return GRADE_FINAL;
+    return scorer->evidence ? GRADE_REJECTED : GRADE_MISSING;
+}
+
+static Result *score_with(const Rubric *rubric, const Evidence *evidence,
+                          const Adjustments *adjustments, gboolean uses_outdated)
+{
+    g_autoptr(Scorer) scorer = scorer_new(rubric, evidence, NULL);
+    scorer->adjustments = adjustments ? adjustments : &no_adjustments;
+    scorer->uses_outdated = uses_outdated;
+    Result *result = g_new(Result, 1);
+    *result = (Result){.rubric = rubric,
+                       .is_kept = uses_outdated,
+                       .notes = json_array(),
+                       .dates = scorer->adjustments->dates};
+    collect_checks(scorer, result);
+    collect_notes(scorer, result);
+    add_up(scorer, result);
+    const Fact *opening = fact_for(scorer, EVIDENCE_OPENING);
+    result->is_rejected = !result->overridden && !scorer->adjustments->rate_limited &&
+                          (!evidence || (fact_is_sound(opening) && opening->fault));
+    result->status = status_of_grade(scorer, result);
+    return result;
+}
+
+/* A regrade that met an error leaves the same submission's last sound facts in force. */
+Result *score_evidence(const Rubric *rubric, const Evidence *evidence,
+                       const Adjustments *adjustments)
+{
+    g_autoptr(Result) result = score_with(rubric, evidence, adjustments, FALSE);
+    g_autoptr(Result) kept =
+        result->has_error ? score_with(rubric, evidence, adjustments, TRUE) : NULL;
+    if (!kept || kept->has_error)
+        return g_steal_pointer(&result);
+    json_append_printf(kept->notes, "This is the earlier result, since the regrade failed: %s",
+                       result->problem);
+    g_free(kept->problem);
+    kept->problem = g_steal_pointer(&result->problem);
+    return g_steal_pointer(&kept);
 }

@@ -1,19 +1,25 @@
-/* From evidence to a result. Pure: nothing here runs anything. */
+/* From the rubric, the evidence and the adjustments to a result. Pure: nothing here runs anything.
+ */
 #pragma once
 
-#include "grader/checks/check.h"
+#include "grader/score/evidence.h"
+#include "grader/score/result.h"
 
-/* The caller owns the result. */
-json_t *score_evidence(const Rubric *rubric, const json_t *evidence);
+/* NULL evidence means that nothing was handed in. `adjustments` may be NULL. The result needs only
+ * the rubric to outlive it. */
+Result *score_evidence(const Rubric *rubric, const Evidence *evidence,
+                       const Adjustments *adjustments);
+
+/* Scores checks one at a time, each at most once, while their evidence comes in. */
+typedef struct Scorer Scorer;
+
+/* `opened` holds the ids of the checks that count as passed whatever was measured; may be NULL. */
+Scorer *scorer_new(const Rubric *rubric, const Evidence *evidence, Words opened);
+void scorer_free(Scorer *scorer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scorer, scorer_free)
 
 /* Whether a check that `check` needs has failed, was skipped or met an error. */
-gboolean score_is_blocked(const Rubric *rubric, const Check *check, const json_t *measured);
+gboolean scorer_is_blocked(Scorer *scorer, const Check *check);
 
-/* Sets a result's totals, status and late penalty from its checks and its "dates". */
-void score_add_up(const Rubric *rubric, json_t *result);
-
-/* "passed", "partial" or "failed". */
-const char *score_status_for(double points, double max_points);
-
-/* Whether some check could be measured, and has not been. */
-gboolean score_awaits_evidence(const Rubric *rubric, const json_t *measured);
+/* Whether points by hand let the checks go ahead that need this one. */
+gboolean score_opens(const Check *check, const Override *override);

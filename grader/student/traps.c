@@ -99,7 +99,7 @@ void traps_find(Lab *lab, const char *folder, const char *tree, gboolean is_crat
     g_autoptr(git_repository) repository = open_repository(folder);
     Search search = {folder, tree, is_crate, repository, notes};
     g_autoptr(GPtrArray) handed_in = files_list(tree);
-    g_autoptr(GPtrArray) wanted = lookup_matches(folder, (Words)lab->handed_in);
+    g_autoptr(GPtrArray) wanted = lookup_matches(folder, lab->options.handed_in);
     for (guint i = 0; i < wanted->len; i++) {
         note_left_out(&search, wanted->pdata[i]);
         if (!g_str_has_suffix(wanted->pdata[i], ".md"))

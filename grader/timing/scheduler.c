@@ -1,8 +1,11 @@
 #include "grader/timing/scheduler.h"
 
 #include "grader/base/fault.h"
+#include "grader/base/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -11,6 +14,33 @@ typedef struct {
     Turn turn;
     PairOutcome outcome;
 } Reply;
+
+/* By the host's name, since the nodes of a cluster share their home folders. */
+gboolean scheduler_join(Scheduler *scheduler, GError **error)
+{
+    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "perfgrade", NULL);
+    g_autofree char *path = g_strdup_printf("%s/%s.lock", folder, g_get_host_name());
+    if (!files_make_private_folder(folder, error))
+        return FALSE;
+    scheduler_leave(scheduler); /* a lock that was inherited would be the parent's too */
+    scheduler->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    scheduler_lock(scheduler, MACHINE_SHARED);
+    return scheduler->lock >= 0 || fault_errno(error, "open", path);
+}
+
+void scheduler_leave(Scheduler *scheduler)
+{
+    if (scheduler->lock >= 0)
+        close(scheduler->lock);
+    scheduler->lock = -1;
+}
+
+void scheduler_lock(const Scheduler *scheduler, MachineUse use)
+{
+    /* Unlocking first keeps two that both want the machine alone from waiting for each other. */
+    if (scheduler->lock >= 0 && flock(scheduler->lock, LOCK_UN) == 0 && use != MACHINE_UNUSED)
+        TEMP_FAILURE_RETRY(flock(scheduler->lock, use == MACHINE_ALONE ? LOCK_EX : LOCK_SH));
+}
 
 static gboolean say(int socket, const void *message, size_t size)
 {

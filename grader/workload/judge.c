@@ -32,14 +32,12 @@ gboolean judge_needs_expected(const Workload *workload)
 static gboolean report_wrong(const Run *run, const char *source, const char *summary,
                              const char *quote, GError **error)
 {
-    const Workload *workload = run->context.workload;
-    g_autofree char *where = run_describe(run);
-    gboolean quoted = quote && *quote && !workload->hidden;
-    fault(error, FAULT_STUDENT, "The %s%s %s, on %s%s%s", source ? "output in " : "output",
-          source ? source : "", summary, where, quoted ? "\n" : "", quoted ? quote : "");
-    return fault_hint(
-        error, "Compare your output with the starter's on %s: the results must stay the same.",
-        workload->hidden ? "large inputs" : "the same input");
+    g_autofree char *subject = g_strconcat("output", source ? " in " : NULL, source, NULL);
+    return run_fail(
+        run,
+        (Failure){
+            .cause = CAUSE_WRONG_OUTPUT, .subject = subject, .detail = summary, .quote = quote},
+        error);
 }
 
 static char *save(const char *folder, const char *name, const GPtrArray *outputs, GError **error)
@@ -50,17 +48,17 @@ static char *save(const char *folder, const char *name, const GPtrArray *outputs
     return files_write(path, bytes, size, error) ? g_steal_pointer(&path) : NULL;
 }
 
-static Job *run_checker(const Run *run, const GPtrArray *actual, const GPtrArray *expected,
-                        GError **error)
+Job *judge_run_checker(const RunContext *context, const char *inputs, const GPtrArray *actual,
+                       const GPtrArray *expected, GError **error)
 {
-    g_autofree char *folder = jail_private_path(run->context.jail, "checker");
+    g_autofree char *folder = jail_private_path(context->jail, "checker");
     g_autofree char *actual_file = save(folder, "output", actual, error);
     g_autofree char *expected_file = actual_file ? save(folder, "expected", expected, error) : NULL;
-    const char *const files[] = {"{inputs}",   run->inputs,   "{output}", actual_file,
+    const char *const files[] = {"{inputs}",   inputs,        "{output}", actual_file,
                                  "{expected}", expected_file, NULL};
-    Job *job = expected_file ? staff_run(&run->context, run->context.workload->compare.checker,
-                                         files, folder, error)
-                             : NULL;
+    Job *job = expected_file
+                   ? staff_run(context, context->workload->compare.checker, files, folder, error)
+                   : NULL;
     files_remove(folder);
     return job;
 }
@@ -69,7 +67,7 @@ static Job *run_checker(const Run *run, const GPtrArray *actual, const GPtrArray
 static gboolean ask_checker(const Run *run, const GPtrArray *actual, const GPtrArray *expected,
                             GError **error)
 {
-    g_autoptr(Job) job = run_checker(run, actual, expected, error);
+    g_autoptr(Job) job = judge_run_checker(&run->context, run->inputs, actual, expected, error);
     if (!job || job_succeeded(job))
         return job != NULL;
     if (job->report.end != SANDBOX_EXITED || job->report.code != 1 ||
@@ -94,6 +92,30 @@ gboolean judge_outputs(const Run *run, const GPtrArray *actual, const GPtrArray 
         const char *source = strcmp(rules->from[i], "stdout") == 0 ? NULL : rules->from[i];
         if (difference)
             return report_wrong(run, source, difference->summary, difference->quote, error);
+    }
+    return TRUE;
+}
+
+GPtrArray *judge_read_outputs(const char *folder, size_t count, GError **error)
+{
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *path = g_strdup_printf("%s/%zu", folder, i);
+        GBytes *output = files_map(path, error);
+        if (!output)
+            return NULL;
+        g_ptr_array_add(outputs, output);
+    }
+    return g_steal_pointer(&outputs);
+}
+
+gboolean judge_write_outputs(const char *folder, const GPtrArray *outputs, GError **error)
+{
+    for (guint i = 0; i < outputs->len; i++) {
+        g_autofree char *path = g_strdup_printf("%s/%u", folder, i);
+        if (!files_write(path, g_bytes_get_data(outputs->pdata[i], NULL),
+                         g_bytes_get_size(outputs->pdata[i]), error))
+            return FALSE;
     }
     return TRUE;
 }

@@ -16,25 +16,6 @@ GStrv placeholders_fill(Words words, const Workload *workload, guint32 seed, Wor
     return g_strv_builder_end(filled);
 }
 
-GPtrArray *placeholders_named_files(const Rubric *rubric, Words command)
-{
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GRegex) mention =
-        g_regex_new("(\\{rubric\\}|\\{starter\\}|^\\.)/([^\\s;|&'\"<>]+)", G_REGEX_RAW, 0, NULL);
-    for (; command && *command; command++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(mention, *command, 0, &match); g_match_info_matches(match);
-             g_match_info_next(match, NULL)) {
-            g_autofree char *base = g_match_info_fetch(match, 1);
-            g_autofree char *rest = g_match_info_fetch(match, 2);
-            g_ptr_array_add(paths, g_canonicalize_filename(rest, strcmp(base, "{starter}") == 0
-                                                                     ? rubric->starter
-                                                                     : rubric->folder));
-        }
-    }
-    return paths;
-}
-
 guint32 placeholders_seed(const char *secret, const char *workload)
 {
     g_autofree char *digest = g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)secret,

@@ -6,8 +6,5 @@
 /* `more` alternates placeholders and their values, and may be NULL. The caller frees the result. */
 GStrv placeholders_fill(Words words, const Workload *workload, guint32 seed, Words more);
 
-/* The lab's files and folders that a staff command names, as absolute paths. */
-GPtrArray *placeholders_named_files(const Rubric *rubric, Words command);
-
 /* 31 bits of an HMAC of the workload's name. */
 guint32 placeholders_seed(const char *secret, const char *workload);

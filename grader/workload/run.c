@@ -99,38 +99,38 @@ void run_free(Run *run)
     g_free(run);
 }
 
-char *run_describe(const Run *run)
+static gboolean lacks_an_input(const Run *run)
 {
-    const Workload *workload = run->context.workload;
-    if (workload->hidden)
-        return g_strdup("a hidden workload");
-    if (words_count(workload->args) == 0)
-        return g_strdup_printf("workload %s", workload->name);
-    g_auto(GStrv) arguments = placeholders_fill(workload->args, workload, run->context.seed, NULL);
-    g_autofree char *joined = g_strjoinv(" ", arguments);
-    return g_strdup_printf("workload %s (arguments: %s)", workload->name, joined);
+    g_autoptr(GPtrArray) files = files_list(run->inputs);
+    for (guint i = 0; i < files->len; i++) {
+        if (!files_is_beneath(run->work, files->pdata[i]))
+            return TRUE;
+    }
+    return FALSE;
 }
 
-static const char *advice_for(const Run *run)
+gboolean run_fail(const Run *run, Failure failure, GError **error)
 {
-    switch (run->job->report.end) {
-    case SANDBOX_OVER_TIME:
-        return "Look for a loop that never ends, or a wait for input that never comes.";
-    case SANDBOX_OVER_MEMORY:
-        return "Look for memory that is never freed, or a table far larger than the input.";
-    case SANDBOX_OVER_OUTPUT:
-        return "Remove debugging output, and look for a loop that never ends.";
-    case SANDBOX_OVER_DISK: return "Write only the files that the lab asks for.";
-    case SANDBOX_OVER_PROCESSES:
-        return "Start a fixed number of threads, or stop splitting the work below some size.";
-    default: break;
+    const Workload *workload = run->context.workload;
+    g_auto(GStrv) arguments = placeholders_fill(workload->args, workload, run->context.seed, NULL);
+    g_autofree char *joined = g_strjoinv(" ", arguments);
+    failure.workload = workload->name;
+    failure.arguments = joined;
+    failure.hidden = workload->hidden;
+    failure.is_transient |= lacks_an_input(run);
+    return fault_of_student(error, &failure);
+}
+
+static Cause cause_of(SandboxEnd end)
+{
+    switch (end) {
+    case SANDBOX_OVER_TIME: return CAUSE_OVER_TIME;
+    case SANDBOX_OVER_MEMORY: return CAUSE_OVER_MEMORY;
+    case SANDBOX_OVER_OUTPUT: return CAUSE_OVER_OUTPUT;
+    case SANDBOX_OVER_DISK: return CAUSE_OVER_DISK;
+    case SANDBOX_OVER_PROCESSES: return CAUSE_OVER_PROCESSES;
+    default: return CAUSE_CRASH;
     }
-    if (run->context.workload->processes)
-        return "Run it on the same kind of input to find the cause. It can use only its current "
-               "folder.";
-    return "Run it on the same kind of input to find the cause. It can use only its current "
-           "folder, "
-           "and may start threads but no other programs.";
 }
 
 gboolean run_check_end(const Run *run, GError **error)
@@ -139,19 +139,18 @@ gboolean run_check_end(const Run *run, GError **error)
     const SandboxReport *report = &run->job->report;
     if (report->end == SANDBOX_EXITED && workload->expect.statuses[report->code])
         return TRUE;
-    /* A status or a signal of the program's choosing could spell out a hidden input. */
-    gboolean chosen = report->end == SANDBOX_EXITED || report->end == SANDBOX_SIGNALLED;
-    g_autofree char *end = workload->hidden && chosen
-                               ? g_strdup("crashed, or exited with the wrong status")
-                               : job_describe_end(run->job);
-    g_autofree char *where = run_describe(run);
+    Cause cause = cause_of(report->end);
+    g_autofree char *end = job_describe_end(run->job);
     g_autofree char *excerpt =
-        chosen && !workload->hidden
-            ? text_excerpt(run->job->err, "panicked at|ERROR: ", QUOTED_LINES)
-            : g_strdup("");
-    fault(error, FAULT_STUDENT, "The program %s, on %s%s%s", end, where, *excerpt ? "\n" : "",
-          excerpt);
-    return fault_hint(error, "%s", advice_for(run));
+        cause == CAUSE_CRASH ? text_excerpt(run->job->err, "panicked at|ERROR: ", QUOTED_LINES)
+                             : NULL;
+    /* Nobody sees how its children ended. */
+    gboolean is_transient =
+        job_may_be_disturbed(run->job) || (cause == CAUSE_CRASH && workload->processes);
+    return run_fail(
+        run,
+        (Failure){.cause = cause, .detail = end, .quote = excerpt, .is_transient = is_transient},
+        error);
 }
 
 GBytes *run_output(const Run *run, const char *source, GError **error)
@@ -165,8 +164,7 @@ GBytes *run_output(const Run *run, const char *source, GError **error)
     g_auto(Descriptor) fd = files_open_beneath(run->folder, relative);
     if (fd >= 0)
         return files_map_descriptor(fd, error);
-    g_autofree char *where = run_describe(run);
-    fault(error, FAULT_STUDENT, "The program wrote no file %s, on %s", source, where);
-    fault_hint(error, "Write it as a regular file in the current folder, as the starter does.");
+    run_fail(run, (Failure){.cause = CAUSE_NO_OUTPUT_FILE, .subject = source, .is_transient = TRUE},
+             error);
     return NULL;
 }

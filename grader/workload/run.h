@@ -26,5 +26,5 @@ gboolean run_check_end(const Run *run, GError **error);
 /* "stdout", "stderr" or a file that the run wrote. A missing file is the student's fault. */
 GBytes *run_output(const Run *run, const char *source, GError **error);
 
-/* "workload small (arguments: -n 4)", or just "a hidden workload". The caller frees it. */
-char *run_describe(const Run *run);
+/* Sets the student's fault, with the run's workload as its place. Returns FALSE. */
+gboolean run_fail(const Run *run, Failure failure, GError **error);

@@ -2,6 +2,7 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
+#include "grader/base/host.h"
 #include "grader/base/text.h"
 #include "grader/workload/placeholders.h"
 
@@ -35,16 +36,23 @@ Job *staff_run(const RunContext *context, Words command, Words more, const char 
         placeholders_fill(command, context->workload, context->seed, (Words)values);
     if (!resolve_program(rubric, &filled[0], error))
         return NULL;
+    g_autofree char *tracer = host_installed_path("libexec/perfgrade/perfgrade-trace");
+    g_autofree char *log = jail_private_path(context->jail, "trace");
+    g_auto(GStrv) traced = words_join((const char *const[]){tracer, log, NULL}, (Words)filled);
+    gint64 started = g_get_real_time();
     JobSpec spec = {
         .policy = JOB_STAFF,
-        .command = (Words)filled,
+        .command = (Words)traced,
         /* Python would otherwise write into the starter. */
         .environment = (const char *const[]){"PYTHONDONTWRITEBYTECODE=1", NULL},
         .writable = folder,
         .directory = folder,
         .limits = limits,
     };
-    return job_run(context->jail, &spec, error);
+    Job *job = job_run(context->jail, &spec, error);
+    reads_add_trace(context->reads, log, started);
+    files_remove(log);
+    return job;
 }
 
 gboolean staff_explain(const RunContext *context, const char *key, const Job *job, GError **error)
@@ -73,6 +81,7 @@ gboolean staff_generate(const RunContext *context, const char *folder, GError **
         return FALSE;
     if (!job_succeeded(job))
         return staff_explain(context, "generate", job, error);
+    reads_add_tree(context->reads, folder); /* its links lead to files that it may not have read */
     g_autofree char *input = g_build_filename(folder, workload->standard_input, NULL);
     return g_file_test(input, G_FILE_TEST_EXISTS) ||
            node_fault(node_get(workload->node, "stdin"), error,

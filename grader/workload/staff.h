@@ -2,12 +2,14 @@
 #pragma once
 
 #include "grader/jail/job.h"
+#include "grader/workload/reads.h"
 
 typedef struct {
     Jail *jail;
     const Rubric *rubric;
     const Workload *workload;
     guint32 seed;
+    Reads *reads; /* gains what the staff's programs read */
 } RunContext;
 
 /* Runs `command` in `folder`, with {rubric}, {starter} and the placeholders in `more` filled in. */

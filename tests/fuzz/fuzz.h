@@ -2,7 +2,7 @@
 
 #include "grader/base/files.h"
 #include "grader/base/text.h"
-#include "grader/measure/grade.h"
+#include "grader/measure/measure.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

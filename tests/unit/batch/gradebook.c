@@ -1,6 +1,6 @@
 #include "grader/batch/gradebook.h"
 
-#include "tests/unit/batch/scratch.h"
+#include "tests/unit/scratch.h"
 
 #define HEADER "Student,ID,SIS User ID,SIS Login ID,Section,Lab (5)"
 

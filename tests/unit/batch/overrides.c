@@ -1,6 +1,6 @@
 #include "grader/batch/overrides.h"
 
-#include "tests/unit/batch/scratch.h"
+#include "tests/unit/scratch.h"
 
 /* Bob's points and reason for the check, or the error. A row for Ada follows, and must count. */
 static char *read_row(char separator, const char *row)

@@ -1,5 +1,5 @@
 #include "grader/batch/roster_export.h"
-#include "tests/unit/batch/scratch.h"
+#include "tests/unit/scratch.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 #include "grader/base/fault.h"
-#include "grader/measure/grade.h"
+#include "grader/checks/check.h"
 #include "grader/rubric/curve.h"
 #include "tests/unit/unit.h"
 

@@ -1,4 +1,4 @@
-#include "grader/report/index.h"
+#include "grader/batch/index.h"
 
 #include "grader/assets/assets.h"
 #include "grader/base/text.h"
@@ -9,13 +9,25 @@
 
 enum { COMMONEST = 8, MOST_QUOTED = 3000 };
 
-typedef enum { PENDING_ITEMS, HOST_ERRORS, UNSETTLED, UNMATCHED, CHANGES, LISTS } ListName;
+typedef enum {
+    PENDING_ITEMS,
+    HOST_ERRORS,
+    UNSETTLED,
+    UNMATCHED,
+    ABSENT,
+    RENAMED,
+    CHANGES,
+    LISTS
+} ListName;
 
-static const char *const list_titles[] = {[PENDING_ITEMS] = "Waiting for points",
-                                          [HOST_ERRORS] = "Host errors",
-                                          [UNSETTLED] = "Unsettled timings",
-                                          [UNMATCHED] = "Not in the gradebook",
-                                          [CHANGES] = "Scores that changed"};
+static const char *const list_titles[] = {
+    [PENDING_ITEMS] = "Waiting for points",
+    [HOST_ERRORS] = "Host errors",
+    [UNSETTLED] = "Unsettled timings",
+    [UNMATCHED] = "Not in the gradebook",
+    [ABSENT] = "In the gradebook but not in the export, as teammates are",
+    [RENAMED] = "Files that were renamed or set aside",
+    [CHANGES] = "Scores that changed"};
 
 typedef struct {
     GString *items;
@@ -32,12 +44,6 @@ struct ClassIndex {
     json_t *failures; /* counts, by the check's name and its message */
     json_t *copies;   /* arrays of links, by what they share */
 };
-
-void class_row_clear(ClassRow *row)
-{
-    json_decref(row->result);
-    g_free(row->problem);
-}
 
 ClassIndex *index_new(const Rubric *rubric)
 {
@@ -65,14 +71,15 @@ void index_free(ClassIndex *index)
     g_free(index);
 }
 
-static char *link_to(const json_t *entry, const json_t *only_member)
+static char *link_to(const RosterEntry *entry, const Student *only_member)
 {
     GString *link = g_string_new("");
-    html_printf(link, "<a href=\"results/%s.html\">", json_get_text(entry, "id"));
-    JSON_EACH (member, json_object_get(entry, "members")) {
+    g_autofree char *file = g_uri_escape_string(entry->id, NULL, TRUE);
+    html_printf(link, "<a href=\"results/%s.html\">", file);
+    for (guint i = 0; i < entry->members->len; i++) {
+        const Student *member = entry->members->pdata[i];
         if (!only_member || member == only_member)
-            html_printf(link, "%s%s", member_index && !only_member ? ", " : "",
-                        json_get_text(member, "name"));
+            html_printf(link, "%s%s", i && !only_member ? ", " : "", member->name);
     }
     return g_string_free(g_string_append(link, "</a>"), FALSE);
 }
@@ -84,17 +91,13 @@ static GString *add_item(ClassIndex *index, ListName name, const char *link)
     return index->lists[name].items;
 }
 
-static void add_pending(ClassIndex *index, const char *link, const json_t *check)
+static void add_pending(ClassIndex *index, const char *link, const CheckResult *check)
 {
-    const json_t *data = json_object_get(check, "data");
-    g_autoptr(GString) text = g_string_new(json_get_text(data, "text"));
-    JSON_EACH (section, json_object_get(data, "sections"))
-        g_string_append_printf(text, "%s\n%s\n\n", json_get_text(section, "title"),
-                               json_get_text(section, "text"));
-    g_autofree char *quoted = text_printable(text->str, text->len, MOST_QUOTED);
+    const char *text = check->verdict.to_read ? check->verdict.to_read : "";
+    g_autofree char *quoted = text_printable(text, strlen(text), MOST_QUOTED);
     GString *out = add_item(index, PENDING_ITEMS, link);
-    html_printf(out, ": <code>%s</code>, %g points. %s", json_get_text(check, "id"),
-                json_get_number(check, "max_score"), json_get_text(check, "message"));
+    html_printf(out, ": <code>%s</code>, %g points. %s", check->check->id, check->check->points,
+                check->verdict.message);
     if (*quoted)
         html_printf(out, "<blockquote>%s</blockquote>\n", quoted);
 }
@@ -122,98 +125,89 @@ static void note_content(ClassIndex *index, const char *what, const char *digest
         json_array_append_new(links, json_string(link));
 }
 
-static void examine_checks(ClassIndex *index, const ClassRow *row, const char *link)
+static void examine_checks(ClassIndex *index, const Result *result, const char *link)
 {
-    JSON_EACH (check, json_object_get(row->result, "checks")) {
-        const json_t *data = json_object_get(check, "data");
-        gboolean earns = json_get_number(check, "score") > 0;
-        if (json_is(check, "status", "pending"))
+    RESULT_EACH (check, result) {
+        const Verdict *verdict = &check->verdict;
+        if (check->status == CHECK_PENDING)
             add_pending(index, link, check);
-        if (json_is(check, "status", "failed"))
-            count_failure(index, json_get_text(check, "name"), json_get_text(check, "message"));
-        if (json_is_false(json_object_get(data, "settled")) && !json_get_flag(check, "overridden"))
-            html_printf(add_item(index, UNSETTLED, link), ": %s\n",
-                        json_get_text(check, "message"));
-        if (earns && json_object_get(data, "digest"))
-            note_content(index, "The same profile", json_get_text(data, "digest"), link);
-        if (earns && json_object_get(data, "series"))
-            note_content(index, "The same optimised source", row->sources, link);
+        if (check->status == CHECK_FAILED)
+            count_failure(index, check->check->name, verdict->message);
+        if (verdict->ratio.unsettled && !check->overridden)
+            html_printf(add_item(index, UNSETTLED, link), ": %s\n", verdict->message);
+        if (check->score > 0 && verdict->profile_digest)
+            note_content(index, "The same profile", verdict->profile_digest, link);
+        if (check->score > 0 && verdict->ratio.is_measured)
+            note_content(index, "The same optimised source", result->sources, link);
     }
 }
 
-/* NAN if there is nothing to compare with. */
-static double change_of(ClassIndex *index, const ClassRow *row, const char *link)
+static const Ratio *first_speedup(const Result *result)
 {
-    const json_t *before = json_object_get(row->previous ? row->previous : row->entry,
-                                           row->previous ? "score" : "exported");
-    double change =
-        before ? json_get_number(row->result, "score") - json_number_value(before) : NAN;
-    if (fabs(change) >= 0.005)
-        html_printf(add_item(index, CHANGES, link), ": %g %s, now %g\n", json_number_value(before),
-                    row->previous ? "in the last run" : "in the export",
-                    json_get_number(row->result, "score"));
-    return change;
-}
-
-static const json_t *first_speedup(const json_t *result)
-{
-    JSON_EACH (check, json_object_get(result, "checks")) {
-        if (json_is(check, "kind", "speed") && json_get_number(check, "max_score") > 0)
-            return json_object_get(check, "data");
+    RESULT_EACH (check, result) {
+        if (check->verdict.ratio.is_speedup && check->check->points > 0)
+            return &check->verdict.ratio;
     }
     return NULL;
 }
 
-static void append_row(ClassIndex *index, const ClassRow *row, const json_t *member, double change)
+static void append_row(GString *out, const RosterEntry *entry, const Student *member,
+                       const Result *result, double change)
 {
-    GString *out = index->rows;
-    g_autofree char *link = link_to(row->entry, member);
-    const json_t *speed = first_speedup(row->result);
+    g_autofree char *link = link_to(entry, member);
+    const Ratio *speedup = first_speedup(result);
+    const char *status = grade_status_names[result->status];
     g_string_append_printf(out, "<tr><td>%s", link);
     html_printf(out,
                 " <span hidden>%s %s</span><td class=\"%s status\" title=\"%s\">%s<td "
                 "class=\"number\">%g<td class=\"number\">",
-                json_get_text(member, "email"), json_get_text(member, "sid"), row->status,
-                row->problem, row->status, json_get_number(row->result, "score"));
+                member->email, member->sid, status, result->problem, status, result->score);
     if (fabs(change) >= 0.005)
         html_printf(out, "%+.2f", change);
     g_string_append(out, "<td class=\"number\">");
-    if (speed)
-        html_printf(out, "%.2f%s", json_get_number(speed, "speedup"),
-                    json_get_flag(speed, "at_least") ? "+" : "");
-    for (guint i = 0; i < index->rubric->checks->len; i++) {
-        const json_t *check =
-            report_find_check(row->result, ((const Check *)index->rubric->checks->pdata[i])->id);
-        html_printf(out, "<td class=\"number %s\">", json_get_text(check, "status"));
-        if (check && !report_is_open(check))
-            html_printf(out, "%g", json_get_number(check, "score"));
-        else
+    if (speedup)
+        html_printf(out, "%.2f%s", speedup->value, speedup->at_least ? "+" : "");
+    RESULT_EACH (check, result) {
+        html_printf(out, "<td class=\"number %s\">", check_status_names[check->status]);
+        if (check_result_is_open(check))
             g_string_append_c(out, '?');
+        else
+            html_printf(out, "%g", check->score);
     }
     g_string_append_c(out, '\n');
 }
 
-void index_add(ClassIndex *index, const ClassRow *row)
+void index_add(ClassIndex *index, const RosterEntry *entry, const Result *result, double previous)
 {
-    g_autofree char *link = link_to(row->entry, NULL);
-    double score = json_get_number(row->result, "score");
-    double speedup = json_get_number(first_speedup(row->result), "speedup");
-    double change = change_of(index, row, link);
-    index->max_score = json_get_number(row->result, "max_score");
-    examine_checks(index, row, link);
-    if (row->erred)
-        html_printf(add_item(index, HOST_ERRORS, link), ": %s%s\n", row->problem,
-                    strcmp(row->status, "kept") == 0 ? " (the earlier result stands)" : "");
-    else if (strcmp(row->status, "rejected") == 0)
-        count_failure(index, "Rejected", row->problem);
-    if (json_get_flag(row->entry, "not_in_gradebook"))
+    g_autofree char *link = link_to(entry, NULL);
+    const Ratio *speedup = first_speedup(result);
+    double before = isnan(previous) ? entry->exported : previous;
+    if (fabs(result->score - before) >= 0.005)
+        html_printf(add_item(index, CHANGES, link), ": %g %s, now %g\n", before,
+                    isnan(previous) ? "in the export" : "in the last run", result->score);
+    index->max_score = result->max_score;
+    examine_checks(index, result, link);
+    if (result->has_error || result->is_kept)
+        html_printf(add_item(index, HOST_ERRORS, link), ": %s%s\n", result->problem,
+                    result->is_kept ? " (the earlier result stands)" : "");
+    else if (result->status == GRADE_REJECTED)
+        count_failure(index, "Rejected", result->problem);
+    if (entry->not_in_gradebook)
         add_item(index, UNMATCHED, link);
-    if (speedup > 0)
-        g_array_append_val(index->speedups, speedup);
-    JSON_EACH (member, json_object_get(row->entry, "members")) {
-        g_array_append_val(index->scores, score);
-        append_row(index, row, member, change);
+    for (guint i = 0; i < entry->notes->len; i++)
+        html_printf(add_item(index, RENAMED, link), ": %s\n", (char *)entry->notes->pdata[i]);
+    if (speedup && speedup->value > 0)
+        g_array_append_val(index->speedups, speedup->value);
+    for (guint i = 0; i < entry->members->len; i++) {
+        g_array_append_val(index->scores, result->score);
+        append_row(index->rows, entry, entry->members->pdata[i], result, result->score - before);
     }
+}
+
+void index_add_absentee(ClassIndex *index, const RosterEntry *entry, const char *grade)
+{
+    g_autofree char *link = link_to(entry, NULL);
+    html_printf(add_item(index, ABSENT, link), ": %s in Canvas\n", *grade ? grade : "no grade");
 }
 
 static void append_list(GString *out, const char *title, const List *list)

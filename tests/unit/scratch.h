@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/base/files.h"
-#include "grader/measure/grade.h"
+#include "grader/checks/check.h"
 #include "tests/unit/unit.h"
 
 #include <unistd.h>
@@ -34,7 +34,7 @@ static inline Rubric *make_rubric(void)
     put("lab/rubric.yaml",
         "format: 1\nstarter: starter\nchecks:\n"
         "  - {id: right, points: 3, files: {require: [profile.json.gz, 'run-*.csv']}}\n");
-    Rubric *rubric = grade_load_rubric("lab", NULL);
+    Rubric *rubric = check_load_rubric("lab", NULL);
     assert_non_null(rubric);
     return rubric;
 }

@@ -1,0 +1,101 @@
+#include "grader/base/failure.h"
+
+#define RUN_ENDED "The program {detail}, on {where}"
+
+static const struct {
+    const char *name; /* as it is stored */
+    const char *message;
+    const char *advice;
+    const char *if_hidden; /* in place of a detail that the program chooses */
+} causes[CAUSES] = {
+    [CAUSE_MISSING_FILE] = {.name = "missing-file",
+                            "The submission has no {subject}",
+                            "Add it to the lab's folder, and hand in again."},
+    [CAUSE_BUILD_FAILED] =
+        {.name = "build-failed",
+         "The {subject} build failed",
+         "Fix this first error, and check that a fresh copy of your work builds."},
+    [CAUSE_COMPILE_ERROR] = {.name = "compile-error", "The {subject} build does not compile"},
+    [CAUSE_BUILD_OVER_LIMIT] =
+        {.name = "build-over-limit",
+         "The {subject} build {detail}",
+         "Look for a build script, macro or template that does far more than it should."},
+    [CAUSE_NO_ARTIFACT] = {.name = "no-artifact",
+                           "The {subject} build ended without an error, but made no {detail}",
+                           "Keep the program's name and place as they are in the starter."},
+    [CAUSE_CRASH] = {"crash", RUN_ENDED,
+                     "Run it on the same kind of input to find the cause. It can use only its "
+                     "current folder, and may start other programs only if the lab says so.",
+                     "crashed, or exited with the wrong status"},
+    [CAUSE_OVER_TIME] = {.name = "over-time",
+                         RUN_ENDED,
+                         "Look for a loop that never ends, or a wait for input that never comes."},
+    [CAUSE_OVER_MEMORY] =
+        {.name = "over-memory",
+         RUN_ENDED,
+         "Look for memory that is never freed, or a table far larger than the input."},
+    [CAUSE_OVER_PROCESSES] =
+        {.name = "over-processes",
+         RUN_ENDED,
+         "Start a fixed number of threads, or stop splitting the work below some size."},
+    [CAUSE_OVER_DISK] = {.name = "over-disk",
+                         RUN_ENDED,
+                         "Write only the files that the lab asks for."},
+    [CAUSE_OVER_OUTPUT] = {.name = "over-output",
+                           RUN_ENDED,
+                           "Remove debugging output, and look for a loop that never ends."},
+    [CAUSE_NO_OUTPUT_FILE] =
+        {.name = "no-output-file",
+         "The program wrote no file {subject}, on {where}",
+         "Write it as a regular file in the current folder, as the starter does."},
+    [CAUSE_WRONG_OUTPUT] = {.name = "wrong-output",
+                            "The {subject} {detail}, on {where}",
+                            "Compare your output with the starter's on the same kind of input: the "
+                            "results must stay the same."},
+    [CAUSE_TOOL_FINDING] =
+        {.name = "tool-finding",
+         "{subject} found a problem, on {where}",
+         "Fix this first finding: the topmost line that names your code is where to look."},
+};
+
+const char *failure_cause_name(Cause cause)
+{
+    return causes[cause].name;
+}
+
+const char *failure_advice(const Failure *failure)
+{
+    return causes[failure->cause].advice;
+}
+
+static void append_place(GString *text, const Failure *failure)
+{
+    if (failure->hidden || !failure->workload)
+        g_string_append(text, "a hidden workload");
+    else if (failure->arguments && *failure->arguments)
+        g_string_append_printf(text, "workload %s (arguments: %s)", failure->workload,
+                               failure->arguments);
+    else
+        g_string_append_printf(text, "workload %s", failure->workload);
+}
+
+char *failure_describe(const Failure *failure)
+{
+    const char *if_hidden = failure->hidden ? causes[failure->cause].if_hidden : NULL;
+    const char *detail = if_hidden ? if_hidden : failure->detail;
+    GString *text = g_string_new("");
+    for (const char *at = causes[failure->cause].message; *at; at++) {
+        if (g_str_has_prefix(at, "{subject}"))
+            g_string_append(text, failure->subject ? failure->subject : "");
+        else if (g_str_has_prefix(at, "{detail}"))
+            g_string_append(text, detail ? detail : "");
+        else if (g_str_has_prefix(at, "{where}"))
+            append_place(text, failure);
+        else
+            g_string_append_c(text, *at);
+        at = *at == '{' ? strchr(at, '}') : at;
+    }
+    if (failure->quote && *failure->quote && !failure->hidden)
+        g_string_append_printf(text, "\n%s", failure->quote);
+    return g_string_free(text, FALSE);
+}

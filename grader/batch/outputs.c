@@ -53,16 +53,24 @@ static gboolean save_report(const char *path, Renderer *render, const Result *re
     return files_save(path, text, SAVE_QUICKLY, error);
 }
 
-static gboolean write_reports(const char *folder, const RosterEntry *entry, const Result *result,
-                              ClassIndex *index, GError **error)
+/* NULL if its reports cannot be written. */
+static Result *score_entry(const Records *records, const RosterEntry *entry, const Task *task,
+                           const char *folder, ClassIndex *index, GError **error)
 {
     g_autofree char *json = g_strdup_printf("%s/results/%s.json", folder, entry->id);
     g_autofree char *html = g_strdup_printf("%s/results/%s.html", folder, entry->id);
     g_autoptr(GBytes) bytes = files_map(json, NULL);
     g_autoptr(json_t) previous = json_from_bytes(bytes);
+    g_autoptr(Evidence) evidence = task ? records_load(records, task) : NULL;
+    /* One who never had a result has none to keep, even if a classmate's files are the same. */
+    if (evidence && (!previous || json_is(previous, "status", "error")))
+        g_hash_table_remove_all(evidence->outdated);
+    g_autoptr(Result) result = score_evidence(records->lab->rubric, evidence, &entry->adjustments);
     index_add(index, entry, result, previous ? json_get_number(previous, "score") : NAN);
     return save_report(html, html_result_page, result, error) &&
-           save_report(json, report_result_json, result, error);
+                   save_report(json, report_result_json, result, error)
+               ? g_steal_pointer(&result)
+               : NULL;
 }
 
 static gboolean save_text(const char *folder, const char *name, GString *text, GError **error)
@@ -105,10 +113,9 @@ gboolean outputs_write(const Records *records, const GPtrArray *roster, GHashTab
     append_header(grades, rubric);
     for (guint i = 0; i < roster->len; i++) {
         RosterEntry *entry = roster->pdata[i];
-        const Task *task = g_hash_table_lookup(tasks, entry);
-        g_autoptr(Evidence) evidence = task ? records_load(records, task) : NULL;
-        g_autoptr(Result) result = score_evidence(rubric, evidence, &entry->adjustments);
-        if (!write_reports(folder, entry, result, index, error))
+        g_autoptr(Result) result =
+            score_entry(records, entry, g_hash_table_lookup(tasks, entry), folder, index, error);
+        if (!result)
             return FALSE;
         if (result->status != GRADE_PROVISIONAL && result->status != GRADE_MISSING)
             entry->final = result->score;

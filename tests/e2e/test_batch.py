@@ -151,7 +151,7 @@ class Batch(Case):
         file = self.folder / "out/overrides.csv"
         typed = '\ufeffLab 4 regrades\r\n\r\nStudent;Check;Points;Reason\r\nBOB;right;1,5;"close; see #4"\r\n;;;\r\nada;Total;7;copied\r\n'.encode()
         file.write_bytes(typed)
-        self.assertEqual(self.started(), (0, 0))
+        self.assertEqual(self.started(), (1, 1))  # bob's speed, which his points have opened
         self.assertEqual(self.grades(), {"ada": (7, "graded"), "bob": (3.5, "graded")})
         self.assertEqual(file.read_bytes(), typed)
         self.assertIn("close; see #4", (self.folder / "out/results/bob.html").read_text())

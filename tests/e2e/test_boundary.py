@@ -83,12 +83,12 @@ class Boundary(Case):
         for mode in MODES if IS_ROOT else ("user",):
             self.assertMatches(self.json("doctor", mode=mode), {"findings": {"boundary": {"status": "ok"}, "cargo": {"message": r"^1\."}}})
 
-    def test_a_crash_of_the_worker_is_a_message_about_the_file(self):
+    def test_a_worker_that_always_crashes_is_an_error(self):
         self.make()
         helpers = installed("crashing worker") / "libexec/perfgrade"
         write_files(helpers, {"perfgrade-writeup": "#!/bin/sh\nkill -SEGV $$\n"})
-        self.assertMatches(self.json("grade", "lab", "class/work", switches="crashing worker"), {
-            "status": "graded", "score": 1, "checks": {"writeup": {"message": "WRITEUP.md could not be read.*SIGSEGV"}}})
+        self.assertMatches(self.json("grade", "lab", "class/work", switches="crashing worker", status=3), {
+            "status": "error", "score": 1, "checks": {"writeup": {"message": "WRITEUP.md could not be read.*SIGSEGV"}}})
 
     def test_killing_the_grader_leaves_no_process_and_no_file(self):
         self.make("#include <unistd.h>\nint main(void) { fork(); setsid(); fork(); sleep(25); }")

@@ -110,8 +110,8 @@ class Remote(Case):
         remote_pairs, calls = batch(1, "--on", "vm")
         self.assertGreater(calls, 0)
         self.assertFalse([pair for pair in remote_pairs if pair in local_pairs])
-        self.assertEqual(batch(0, "--on", "vm"), (remote_pairs, calls))
-        self.assertEqual(batch(0), (local_pairs, calls))
+        self.assertEqual(batch(0, "--on", "vm"), (remote_pairs, calls + 1))  # to ask what machine it is
+        self.assertEqual(batch(0), (local_pairs, calls + 1))
 
     def test_a_connection_cut_halfway_is_tried_again(self):
         """Through a ProxyCommand, as a cloud's would be. The test ends the first one that it started."""

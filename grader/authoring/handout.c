@@ -4,6 +4,7 @@
 #include "grader/measure/copy.h"
 #include "grader/measure/prepare.h"
 #include "grader/rubric/document.h"
+#include "grader/score/disclose.h"
 #include "grader/workload/judge.h"
 
 typedef struct {
@@ -12,30 +13,6 @@ typedef struct {
     json_t *original;  /* the whole rubric */
     json_t *workloads; /* the public ones so far */
 } Handout;
-
-/* A checker is the staff's code, and may well solve the task. */
-static gboolean is_public(const Workload *workload)
-{
-    return !workload->hidden && !workload->compare.checker;
-}
-
-/* Takes the private workloads out of a list. Returns FALSE if the check cannot do without them. */
-static gboolean keep_public_workloads(const Check *check, json_t *settings)
-{
-    json_t *listed = json_object_get(settings, "workload");
-    for (guint i = 0; i < check->workloads->len; i++) {
-        const Workload *workload = check->workloads->pdata[i];
-        size_t before = json_array_size(listed);
-        for (size_t at = before; !is_public(workload) && at-- > 0;) {
-            if (strcmp(json_as_text(json_array_get(listed, at)), workload->name) == 0)
-                json_array_remove(listed, at);
-        }
-        if (!is_public(workload) &&
-            (json_array_size(listed) == before || json_array_size(listed) == 0))
-            return FALSE;
-    }
-    return TRUE;
-}
 
 static void fill_in_seed(json_t *value, guint32 seed)
 {
@@ -73,7 +50,7 @@ static gboolean publish_run(Handout *handout, const Workload *workload, gboolean
     fill_in_seed(entry, lab_context(lab, workload).seed);
     /* git keeps no empty folder. */
     g_autoptr(GPtrArray) files = files_list(inputs->folder);
-    json_object_del(entry, "generate");
+    disclose_workload(entry);
     if (files->len > 0)
         json_object_set_new(entry, "generate",
                             json_pack("[ssos]", "cp", "-R",
@@ -89,27 +66,12 @@ static gboolean publish_run(Handout *handout, const Workload *workload, gboolean
 
 static gboolean publish_check(Handout *handout, const Check *check, json_t *entry, GError **error)
 {
-    const char *kind = check->kind.schema->key;
-    json_t *settings = json_object_get(entry, kind);
-    guint listed = (guint)json_array_size(json_object_get(settings, "workload"));
-    Publicity publicity = check_kind_of(check)->make_public
-                              ? check_kind_of(check)->make_public(settings)
-                              : PUBLIC_WHOLE;
-    if (check->visibility != VISIBLE || publicity == PUBLIC_NOT ||
-        !keep_public_workloads(check, settings)) {
-        json_object_del(entry, kind);
-        json_object_del(entry, "visibility");
-        json_object_set_new(entry, grader_only_check.schema.key, json_object());
+    if (disclose_check(check, entry) == PUBLIC_NOT)
         return TRUE;
-    }
-    if (publicity == PUBLIC_IN_PART ||
-        json_array_size(json_object_get(settings, "workload")) < listed)
-        json_object_set_new(entry, "name",
-                            json_sprintf("%s (the grader checks more)", check->name));
     g_autoptr(GArray) runs = prepare_list_runs(check);
     for (guint i = 0; i < runs->len; i++) {
         const Workload *workload = &g_array_index(runs, Workload, i);
-        if (is_public(workload) &&
+        if (disclose_is_public(workload) &&
             !publish_run(handout, workload, !check_kind_of(check)->ignores_output, error))
             return FALSE;
     }

@@ -56,6 +56,10 @@ static const struct {
         {.name = "tool-finding",
          "{subject} found a problem, on {where}",
          "Fix this first finding: the topmost line that names your code is where to look."},
+    [CAUSE_OUT_OF_TIME] =
+        {.name = "out-of-time",
+         "The time for grading ran out, after your builds and runs had used {detail}",
+         "Look for a run that sleeps, waits or loops, and for a very slow build."},
 };
 
 const char *failure_cause_name(Cause cause)

@@ -19,6 +19,7 @@ typedef enum {
     CAUSE_NO_OUTPUT_FILE,
     CAUSE_WRONG_OUTPUT,
     CAUSE_TOOL_FINDING,
+    CAUSE_OUT_OF_TIME,
     CAUSES,
 } Cause;
 
@@ -30,6 +31,7 @@ typedef struct {
     const char *quote; /* lines of a log or an output */
     const char *workload;
     const char *arguments;
+    const char *command;   /* that repeats the run */
     gboolean hidden;       /* the workload is */
     gboolean is_transient; /* the host may have caused it, so it counts only if it repeats */
 } Failure;
@@ -39,5 +41,5 @@ const char *failure_cause_name(Cause cause);
 /* What was seen, and where. The caller frees it. */
 char *failure_describe(const Failure *failure);
 
-/* What to do next; may be NULL. */
+/* What to do next, less the command; may be NULL. */
 const char *failure_advice(const Failure *failure);

@@ -9,7 +9,7 @@ Watch *watch_new(void);
 void watch_free(Watch *watch);
 
 /* A folder changes whenever an entry goes, so scratch files need no watching of their own. */
-typedef enum { WATCH_FOLDERS, WATCH_FILES_TOO } WatchDepth;
+typedef enum { WATCH_EXISTENCE, WATCH_FOLDERS, WATCH_FILES_TOO } WatchDepth;
 void watch_add(Watch *watch, const char *path, WatchDepth depth);
 
 /* Sets the host's fault if anything has changed since it was added. */

@@ -9,7 +9,6 @@
 #include "grader/batch/sbatch.h"
 #include "grader/intake/names.h"
 #include "grader/lab/keys.h"
-#include "grader/measure/prepare.h"
 #include "grader/measure/remote.h"
 #include "grader/rubric/document.h"
 
@@ -141,22 +140,54 @@ static gboolean list_tasks(Batch *batch, GError **error)
         g_autofree char *record = document_digest(json_pack("[ss]", digest.content, digest.modes));
         Task *task = g_hash_table_lookup(by_record, record);
         if (!task) {
-            task = g_memdup2(
-                &(Task){g_strdup(entry->path), g_strdup(digest.stamp), NULL, g_strdup(record)},
-                sizeof(Task));
+            task = g_memdup2(&(Task){g_strdup(entry->path), g_strdup(digest.stamp), NULL,
+                                     g_strdup(record), NULL},
+                             sizeof(Task));
             g_ptr_array_add(batch->tasks, task);
             g_hash_table_insert(by_record, task->record, task);
-            if (old && !records_exist(batch->records, task) &&
+            task->salt = records_read_salt(batch->records, task);
+            if (old && !task->salt &&
                 !format_1_migrate(old, task, entry->id, digest.content, error))
                 return FALSE;
         }
         add_opened(task, batch->lab->rubric, entry->adjustments.overrides);
         g_hash_table_insert(batch->task_of, entry, task);
     }
+    return TRUE;
+}
+
+/* Earlier seeds may have been seen in reports, so those who come in later get seeds of their own.
+ * Each of them has a say in the salt, and so could not know it. */
+static void salt_newcomers(const GPtrArray *tasks)
+{
+    json_t *newcomers = json_object();
+    for (guint i = 0; i < tasks->len; i++) {
+        const Task *task = tasks->pdata[i];
+        if (!task->salt)
+            json_object_set_new(newcomers, task->record, json_null());
+    }
+    g_autofree char *salt = document_digest(newcomers);
+    for (guint i = 0; i < tasks->len; i++) {
+        Task *task = tasks->pdata[i];
+        task->salt = task->salt ? task->salt : g_strdup(salt);
+    }
+}
+
+/* Format 1 had no salt, and its seeds were the same as on Gradescope. */
+static gboolean settle_salts(const Batch *batch, GError **error)
+{
+    g_autoptr(GPtrArray) redone = g_ptr_array_new();
     for (Words student = batch->request->redo; student && *student; student++) {
-        const Task *task =
+        Task *task =
             g_hash_table_lookup(batch->task_of, roster_find(batch->roster, *student, NULL));
-        if (task && !records_forget(batch->records, task, error))
+        if (task && g_strcmp0(task->salt, "") == 0)
+            g_clear_pointer(&task->salt, g_free);
+        if (task)
+            g_ptr_array_add(redone, task);
+    }
+    salt_newcomers(batch->tasks);
+    for (guint i = 0; i < redone->len; i++) {
+        if (!records_forget(batch->records, redone->pdata[i], error))
             return FALSE;
     }
     return TRUE;
@@ -167,10 +198,6 @@ static gboolean measure_class(const Batch *batch, BatchSummary *summary, GError 
     const BatchRequest *request = batch->request;
     g_autoptr(GPtrArray) left = records_unfinished(batch->records, batch->tasks);
     summary->measured = left->len;
-    if (left->len == 0)
-        return TRUE;
-    /* Whatever fails here fails again in the checks that need it, which then say so. */
-    prepare_lab(batch->lab, NULL);
     return request->on_slurm
                ? slurm_run(batch->records, left, batch->state, request->sbatch_options, error)
                : pool_run(batch->records, left, error);
@@ -195,7 +222,8 @@ gboolean batch_grade(const Rubric *rubric, const BatchRequest *request, BatchSum
     g_autofree char *machine = describe_machine(&batch);
     batch.records = records_open(batch.lab, batch.state, request->source,
                                  records_describe_hosts(batch.lab, machine));
-    if (!list_tasks(&batch, error) || !measure_class(&batch, summary, error))
+    if (!list_tasks(&batch, error) || !settle_salts(&batch, error) ||
+        !measure_class(&batch, summary, error))
         return FALSE;
     progress_show("Writing the reports");
     gboolean written = outputs_write(batch.records, batch.roster, batch.task_of, batch.gradebook,

@@ -177,7 +177,7 @@ static gboolean ran_elsewhere(const Lab *lab, const json_t *record)
            json_equal(here, json_object_get(record, "host"));
 }
 
-gboolean format_1_migrate(Format1 *old, const Task *task, const char *id, const char *content,
+gboolean format_1_migrate(Format1 *old, Task *task, const char *id, const char *content,
                           GError **error)
 {
     Lab *lab = old->records->lab;
@@ -193,6 +193,8 @@ gboolean format_1_migrate(Format1 *old, const Task *task, const char *id, const 
     Fact *opening = record ? fact_of(EVIDENCE_OPENING, "", unopened ? unopened : opened) : NULL;
     if (!opening)
         return TRUE;
+    task->salt = g_strdup("");
+    lab_set_salt(lab, "");
     if (!old->keys)
         make_keys(old);
     opening->key = g_strdup(key_of_starter(lab));
@@ -208,7 +210,7 @@ gboolean format_1_migrate(Format1 *old, const Task *task, const char *id, const 
         Fact *fact =
             fact_of(check->id, check->kind.schema->key, json_object_get(stored, old->keys[i]));
         if (fact && !(is_other_machine && check->workloads->len)) {
-            fact->key = g_strdup(old->records->keys[i]);
+            fact->key = g_strdup(records_keys(old->records, "")[i]);
             fact->reads = g_strdup(old->reads[i]);
         }
         if (fact || (fact = find_outdated(check, stored, last)))

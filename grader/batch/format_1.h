@@ -13,7 +13,8 @@ Format1 *format_1_open(const Records *records, const char *state);
 void format_1_free(Format1 *old);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Format1, format_1_free)
 
-/* Writes the task's record, if format 1 has one for `content`, the digest of the submission `id`.
+/* Gives the task its record and the empty salt, if format 1 has one for `content`, the digest of
+ * the submission `id`.
  */
-gboolean format_1_migrate(Format1 *old, const Task *task, const char *id, const char *content,
+gboolean format_1_migrate(Format1 *old, Task *task, const char *id, const char *content,
                           GError **error);

@@ -2,6 +2,7 @@
 
 #include "grader/base/host.h"
 #include "grader/base/progress.h"
+#include "grader/measure/prepare.h"
 #include "grader/timing/scheduler.h"
 
 #include <math.h>
@@ -135,10 +136,17 @@ static void take_step(Pool *pool)
     }
 }
 
-gboolean pool_run(const Records *records, const GPtrArray *tasks, GError **error)
+/* Whatever fails here fails again in the checks that need it, which then say so. */
+void pool_prepare(const Records *records, const Task *task)
 {
-    if (!scheduler_join(&records->lab->scheduler, error))
-        return FALSE;
+    lab_set_salt(records->lab, task->salt);
+    prepare_lab(records->lab, NULL);
+}
+
+static void run_together(const Records *records, const GPtrArray *tasks)
+{
+    scheduler_lock(&records->lab->scheduler, MACHINE_SHARED);
+    pool_prepare(records, tasks->pdata[0]);
     scheduler_lock(&records->lab->scheduler, MACHINE_UNUSED);
     g_autoptr(GPtrArray) working = g_ptr_array_new();
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
@@ -154,6 +162,25 @@ gboolean pool_run(const Records *records, const GPtrArray *tasks, GError **error
     while (pool.done < tasks->len) {
         pool_show_progress(pool.done, tasks->len, timer);
         take_step(&pool);
+    }
+}
+
+/* Only those with the same seeds can share the reference's runs. */
+gboolean pool_run(const Records *records, const GPtrArray *tasks, GError **error)
+{
+    if (tasks->len > 0 && !scheduler_join(&records->lab->scheduler, error))
+        return FALSE;
+    g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint first = 0; first < tasks->len; first++) {
+        char *salt = ((const Task *)tasks->pdata[first])->salt;
+        if (!g_hash_table_add(done, salt))
+            continue;
+        g_autoptr(GPtrArray) alike = g_ptr_array_new();
+        for (guint i = first; i < tasks->len; i++) {
+            if (strcmp(((const Task *)tasks->pdata[i])->salt, salt) == 0)
+                g_ptr_array_add(alike, tasks->pdata[i]);
+        }
+        run_together(records, alike);
     }
     return TRUE;
 }

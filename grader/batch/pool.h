@@ -14,4 +14,7 @@ gboolean slurm_run(const Records *records, const GPtrArray *tasks, const char *s
 /* On a node: the share of the manifest's tasks that falls to this member of the array. */
 gboolean slurm_work(const char *manifest, unsigned member, GError **error);
 
+/* Does what the tasks with this one's salt have in common. */
+void pool_prepare(const Records *records, const Task *task);
+
 void pool_show_progress(size_t done, size_t count, GTimer *timer);

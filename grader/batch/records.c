@@ -12,6 +12,7 @@ void task_free(Task *task)
     g_free(task->stamp);
     g_strfreev(task->opened);
     g_free(task->record);
+    g_free(task->salt);
     g_free(task);
 }
 
@@ -30,26 +31,38 @@ GStrv records_describe_hosts(Lab *lab, const char *machine)
 
 Records *records_open(Lab *lab, const char *state, Submission source, GStrv hosts)
 {
-    const GPtrArray *checks = lab->rubric->checks;
-    Records records = {lab,
-                       g_build_filename(state, "facts", NULL),
-                       source,
-                       hosts,
-                       g_new0(char *, checks->len + 1),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    Records records = {
+        lab,
+        g_build_filename(state, "facts", NULL),
+        source,
+        hosts,
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return g_memdup2(&records, sizeof records);
+}
+
+Words records_keys(const Records *records, const char *salt)
+{
+    const GPtrArray *checks = records->lab->rubric->checks;
+    GStrv keys = g_hash_table_lookup(records->keys, salt);
+    if (keys)
+        return (Words)keys;
+    keys = g_new0(char *, checks->len + 1);
+    lab_set_salt(records->lab, salt);
     for (guint i = 0; i < checks->len; i++) {
         g_autoptr(GArray) runs = prepare_list_runs(checks->pdata[i]);
-        g_autofree char *in_lab = key_of_check(lab, checks->pdata[i], runs);
-        records.keys[i] = document_digest(json_pack("[ss]", in_lab, hosts[i]));
+        g_autofree char *in_lab = key_of_check(records->lab, checks->pdata[i], runs);
+        keys[i] = document_digest(json_pack("[ss]", in_lab, records->hosts[i]));
     }
-    return g_memdup2(&records, sizeof records);
+    g_hash_table_insert(records->keys, g_strdup(salt), keys);
+    return (Words)keys;
 }
 
 void records_free(Records *records)
 {
     g_free(records->folder);
     g_strfreev(records->hosts);
-    g_strfreev(records->keys);
+    g_hash_table_unref(records->keys);
     g_hash_table_unref(records->checked);
     g_free(records);
 }
@@ -59,22 +72,26 @@ static char *path_of(const Records *records, const Task *task)
     return g_strdup_printf("%s/%s.json", records->folder, task->record);
 }
 
-gboolean records_exist(const Records *records, const Task *task)
+static json_t *read_record(const Records *records, const Task *task)
 {
     g_autofree char *path = path_of(records, task);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autoptr(GBytes) bytes = files_map(path, NULL);
+    g_autoptr(json_t) record = json_from_bytes(bytes);
+    return json_get_number(record, "format") == RECORD_FORMAT ? g_steal_pointer(&record) : NULL;
+}
+
+char *records_read_salt(const Records *records, const Task *task)
+{
+    g_autoptr(json_t) record = read_record(records, task);
+    return record ? g_strdup(json_get_text(record, "salt")) : NULL;
 }
 
 /* What cannot be read is as good as never measured. */
 static GPtrArray *read_facts(const Records *records, const Task *task)
 {
-    g_autofree char *path = path_of(records, task);
-    g_autoptr(GBytes) bytes = files_map(path, NULL);
-    g_autoptr(json_t) record = json_from_bytes(bytes);
+    g_autoptr(json_t) record = read_record(records, task);
     GPtrArray *facts = g_ptr_array_new_with_free_func((GDestroyNotify)fact_unref);
-    JSON_EACH (stored, json_get_number(record, "format") == RECORD_FORMAT
-                           ? json_object_get(record, "facts")
-                           : NULL) {
+    JSON_EACH (stored, json_object_get(record, "facts")) {
         Fact *fact = fact_from_json(stored);
         if (fact)
             g_ptr_array_add(facts, fact);
@@ -86,7 +103,8 @@ gboolean records_write(const Records *records, const Task *task, const GPtrArray
                        GError **error)
 {
     g_autofree char *path = path_of(records, task);
-    g_autoptr(json_t) record = json_pack("{si s[]}", "format", RECORD_FORMAT, "facts");
+    g_autoptr(json_t) record =
+        json_pack("{si ss s[]}", "format", RECORD_FORMAT, "salt", task->salt, "facts");
     for (guint i = 0; i < facts->len; i++)
         json_array_append_new(json_object_get(record, "facts"), fact_to_json(facts->pdata[i]));
     return json_save(path, record, SAVE_DURABLY, error);
@@ -114,8 +132,9 @@ static void choose(Evidence *evidence, const char *id, const char *kind, Fact *c
 }
 
 /* A fact is found by its key, so a check that was only given another id keeps it. */
-static Evidence *evidence_of(const Records *records, const GPtrArray *facts)
+static Evidence *evidence_of(const Records *records, const Task *task, const GPtrArray *facts)
 {
+    Words keys = records_keys(records, task->salt);
     Evidence *evidence = evidence_new();
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < facts->len; i++) {
@@ -129,8 +148,7 @@ static Evidence *evidence_of(const Records *records, const GPtrArray *facts)
            g_hash_table_lookup(by_key, key_of_starter(records->lab)));
     for (guint i = 0; i < records->lab->rubric->checks->len; i++) {
         const Check *check = records->lab->rubric->checks->pdata[i];
-        choose(evidence, check->id, check->kind.schema->key,
-               g_hash_table_lookup(by_key, records->keys[i]));
+        choose(evidence, check->id, check->kind.schema->key, g_hash_table_lookup(by_key, keys[i]));
     }
     return evidence;
 }
@@ -138,7 +156,7 @@ static Evidence *evidence_of(const Records *records, const GPtrArray *facts)
 Evidence *records_load(const Records *records, const Task *task)
 {
     g_autoptr(GPtrArray) facts = read_facts(records, task);
-    return evidence_of(records, facts);
+    return evidence_of(records, task, facts);
 }
 
 gboolean records_forget(const Records *records, const Task *task, GError **error)
@@ -193,7 +211,7 @@ static void save(const Evidence *evidence, const Check *measured G_GNUC_UNUSED, 
     for (guint i = 0; i < lab->rubric->checks->len; i++)
         add_if_new(saver->facts,
                    evidence_get(evidence, ((const Check *)lab->rubric->checks->pdata[i])->id),
-                   saver->records->keys[i]);
+                   records_keys(saver->records, saver->task->salt)[i]);
     g_clear_error(&saver->failure);
     records_write(saver->records, saver->task, saver->facts, &saver->failure);
 }
@@ -201,9 +219,10 @@ static void save(const Evidence *evidence, const Check *measured G_GNUC_UNUSED, 
 gboolean records_measure(const Records *records, const Task *task, GError **error)
 {
     g_autoptr(GPtrArray) facts = read_facts(records, task);
-    g_autoptr(Evidence) evidence = evidence_of(records, facts);
+    g_autoptr(Evidence) evidence = evidence_of(records, task, facts);
     Saver saver = {records, task, facts, NULL};
-    MeasureRequest request = {records->source, task->stamp, (Words)task->opened, save, &saver};
+    MeasureRequest request = {records->source,     task->stamp, task->salt,
+                              (Words)task->opened, save,        &saver};
     request.submission.path = task->path;
     measure_submission(records->lab, &request, evidence);
     if (saver.failure)

@@ -13,6 +13,7 @@ typedef struct {
     char *stamp; /* as in a MeasureRequest, like the next */
     GStrv opened;
     char *record;
+    char *salt; /* of the submissions that first came into the batch together with it */
 } Task;
 
 void task_free(Task *task);
@@ -22,19 +23,23 @@ typedef struct {
     char *folder;
     Submission source;   /* which commit is graded; the path is each task's */
     GStrv hosts;         /* by the check's index: a key of the tools and the machine that it uses */
-    GStrv keys;          /* likewise, of all that it depends on */
+    GHashTable *keys;    /* by salt: likewise, the key of all that it depends on */
     GHashTable *checked; /* whether each list of reads still holds, by its key */
 } Records;
 
 /* `machine` names where programs run. The caller frees the result. */
 GStrv records_describe_hosts(Lab *lab, const char *machine);
 
-/* `state` is the batch folder's own. Takes over `hosts`, and generates the inputs. */
+/* `state` is the batch folder's own. Takes over `hosts`. */
 Records *records_open(Lab *lab, const char *state, Submission source, GStrv hosts);
 void records_free(Records *records);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Records, records_free)
 
-gboolean records_exist(const Records *records, const Task *task);
+/* The salt in the task's record, or NULL if it has no record. The caller frees it. */
+char *records_read_salt(const Records *records, const Task *task);
+
+/* Of each check, by its index. Generates the inputs on first use. */
+Words records_keys(const Records *records, const char *salt);
 
 /* Replaces the task's record by these Fact entries. */
 gboolean records_write(const Records *records, const Task *task, const GPtrArray *facts,

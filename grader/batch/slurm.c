@@ -17,10 +17,10 @@ static json_t *manifest_of(const Records *records, const GPtrArray *tasks, const
     json_t *listed = json_array();
     for (guint i = 0; i < tasks->len; i++) {
         const Task *task = tasks->pdata[i];
-        json_array_append_new(listed, json_pack("{so ss so ss}", "path", json_from_path(task->path),
-                                                "stamp", task->stamp, "opened",
-                                                json_from_strings((Words)task->opened), "record",
-                                                task->record));
+        json_array_append_new(listed, json_pack("{ss so ss so ss}", "salt", task->salt, "path",
+                                                json_from_path(task->path), "stamp", task->stamp,
+                                                "opened", json_from_strings((Words)task->opened),
+                                                "record", task->record));
     }
     json_t *hidden = json_array();
     for (Words path = lab->options.hidden; *path; path++)
@@ -53,6 +53,8 @@ gboolean slurm_run(const Records *records, const GPtrArray *tasks, const char *s
 {
     g_autoptr(GPtrArray) left = records_unfinished(records, tasks);
     g_autoptr(GTimer) timer = g_timer_new();
+    if (left->len > 0)
+        pool_prepare(records, left->pdata[0]);
     for (int attempt = 0; attempt < ATTEMPTS && left->len > 0; attempt++) {
         g_autoptr(SbatchJob) job = submit(records, left, state, options, error);
         if (!job)
@@ -94,10 +96,10 @@ static gboolean work_on(const Rubric *rubric, const json_t *manifest, unsigned m
     JSON_EACH (listed, json_object_get(manifest, "tasks")) {
         if (listed_index % (size_t)json_get_number(manifest, "members") != member)
             continue;
-        Task task = {json_to_path(json_object_get(listed, "path")),
-                     g_strdup(json_get_text(listed, "stamp")),
-                     json_to_strings(json_object_get(listed, "opened")),
-                     g_strdup(json_get_text(listed, "record"))};
+        Task task = {
+            json_to_path(json_object_get(listed, "path")), g_strdup(json_get_text(listed, "stamp")),
+            json_to_strings(json_object_get(listed, "opened")),
+            g_strdup(json_get_text(listed, "record")), g_strdup(json_get_text(listed, "salt"))};
         g_ptr_array_add(share, g_memdup2(&task, sizeof task));
     }
     g_autoptr(GPtrArray) left = records_unfinished(records, share);

@@ -8,6 +8,11 @@ const CheckKind *check_kind_of(const Check *check)
     return (const CheckKind *)check->kind.schema;
 }
 
+Publicity check_is_all_public(json_t *settings G_GNUC_UNUSED)
+{
+    return PUBLIC_WHOLE;
+}
+
 /* The new text may quote the old, and any bytes of a student's. */
 static void replace_text(char **text, char *replacement)
 {
@@ -37,6 +42,12 @@ void verdict_set_fault(Verdict *verdict, const GError *error)
 {
     verdict_set(verdict, 0, "%s", error->message);
     replace_text(&verdict->hint, g_strdup(fault_get_hint(error)));
+    const Failure *failure = fault_get_failure(error);
+    if (failure && failure->command && verdict->hint)
+        verdict_hint(verdict,
+                     "%s To repeat the run, build your work, and paste this in its top folder:\n%s",
+                     verdict->hint, failure->command);
+    verdict->is_staff_fault = fault_kind(error) == FAULT_STAFF;
 }
 
 void verdict_clear(Verdict *verdict)

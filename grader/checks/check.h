@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     double share; /* of the check's points */
     gboolean pending;
+    gboolean is_staff_fault; /* so its texts are not for students */
     char *message;
     char *hint;                 /* may be NULL, as may the next three */
     json_t *data;               /* the result's `data`, as docs/commands.md has it */
@@ -47,7 +48,8 @@ typedef struct {
     gboolean (*wants_more)(const void *settings, const json_t *evidence);
     /* Does ahead of time what it needs beyond its workloads' inputs and expected outputs. */
     gboolean (*prepare)(Lab *lab, const void *settings, GError **error);
-    /* Takes what would give an answer away out of its settings, for a handout. */
+    /* Takes what would give an answer away out of its settings, for a handout. Without this, it
+     * stays out of handouts. */
     Publicity (*make_public)(json_t *settings);
 } CheckKind;
 
@@ -60,6 +62,9 @@ extern const CheckKind grader_only_check;
 Rubric *check_load_rubric(const char *path, GError **error);
 
 const CheckKind *check_kind_of(const Check *check);
+
+/* For a kind whose settings give nothing away. */
+Publicity check_is_all_public(json_t *settings);
 
 /* Each of these replaces what the verdict held. */
 void verdict_set(Verdict *verdict, double share, const char *format, ...) G_GNUC_PRINTF(3, 4);

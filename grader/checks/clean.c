@@ -140,6 +140,7 @@ const CheckKind clean_check = {
         },
     .measure = measure,
     .score = score,
+    .make_public = check_is_all_public,
     .cost = COST_RUNNING,
     .ignores_output = TRUE,
     .prepare = prepare,

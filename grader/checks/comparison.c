@@ -136,7 +136,7 @@ json_t *ratio_measure(const RatioRule *rule, GArray *comparisons, GError **error
         if (i < earlier->len)
             go_on_from(series, earlier->pdata[i]);
     }
-    const Lab *lab = submission->lab;
+    Lab *lab = submission->lab;
     const int *socket = lab->scheduler.socket >= 0 ? &lab->scheduler.socket : NULL;
     scheduler_lock(&lab->scheduler, socket ? MACHINE_UNUSED : MACHINE_ALONE);
     double budget = fmin(rule->budget, lab_seconds_left(lab) / 2);

@@ -39,5 +39,6 @@ const CheckKind compiles_check = {
         },
     .measure = measure,
     .score = score,
+    .make_public = check_is_all_public,
     .cost = COST_RUNNING,
 };

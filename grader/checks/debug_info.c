@@ -123,5 +123,6 @@ const CheckKind debug_info_check = {
         },
     .measure = measure,
     .score = score,
+    .make_public = check_is_all_public,
     .cost = COST_RUNNING,
 };

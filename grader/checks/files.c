@@ -125,4 +125,5 @@ const CheckKind files_check = {
         },
     .measure = measure,
     .score = score,
+    .make_public = check_is_all_public,
 };

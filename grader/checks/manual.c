@@ -39,11 +39,6 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
                 settings->instructions ? settings->instructions : "");
 }
 
-static Publicity make_public(json_t *settings G_GNUC_UNUSED)
-{
-    return PUBLIC_NOT;
-}
-
 const CheckKind manual_check = {
     .schema =
         {
@@ -59,5 +54,4 @@ const CheckKind manual_check = {
         },
     .measure = measure,
     .score = score,
-    .make_public = make_public,
 };

@@ -37,6 +37,7 @@ const CheckKind output_check = {
         },
     .measure = measure,
     .score = score,
+    .make_public = check_is_all_public,
     .cost = COST_RUNNING,
     .proves_output = TRUE,
 };

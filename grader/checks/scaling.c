@@ -121,6 +121,7 @@ const CheckKind scaling_check = {
         },
     .measure = measure,
     .score = score,
+    .make_public = check_is_all_public,
     .cost = COST_TIMING,
     .core_counts = core_counts,
     .wants_more = ratio_wants_more,

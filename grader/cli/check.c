@@ -102,6 +102,7 @@ static gboolean measure(const Call *call, const Rubric *rubric, const char *work
     if (pack_path)
         json_append_printf(notes, "Wrote %s, which is the file to hand in", pack_path);
     MeasureRequest request = {.submission.path = prepared,
+                              .salt = "",
                               .on_fact = as_text ? say_early_finding : NULL,
                               .data = (void *)rubric};
     measure_submission(lab, &request, evidence);

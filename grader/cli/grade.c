@@ -13,6 +13,8 @@ static int run(const Call *call, GError **error)
     g_autoptr(Lab) lab = lab_open(rubric, &options, error);
     if (!lab)
         return EXIT_HOST;
+    scheduler_join(&lab->scheduler,
+                   NULL); /* a home folder that cannot be written has no other gradings */
     g_autoptr(Evidence) evidence = evidence_new();
     measure_submission(lab, &request, evidence);
     g_clear_pointer(&lab, lab_free); /* a closed pipe may end this process while it prints */

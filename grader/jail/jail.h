@@ -21,6 +21,8 @@ typedef struct {
     GPtrArray *secrets;
     gboolean unconfined;  /* for students' own code, on a host where no sandbox starts */
     SandboxLayers layers; /* known once the boundary is probed */
+    double deadline;      /* by host_seconds, at which any job is ended; 0 for none */
+    double *account;      /* gains the own seconds of each job that starts now; may be NULL */
     mode_t callers_umask;
     pid_t cleaner;
     int cleaner_pipe;

@@ -2,11 +2,13 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
+#include "grader/base/host.h"
 #include "grader/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -126,6 +128,8 @@ Job *job_new(const Jail *jail, const JobSpec *spec, GError **error)
 {
     g_autoptr(Job) job = g_new0(Job, 1);
     job->limits = spec->limits;
+    job->jail = jail;
+    job->account = jail->account;
     job->capture_paths[0] = jail_private_path(jail, "stdout");
     job->capture_paths[1] = jail_private_path(jail, "stderr");
     int ends[2] = {-1, -1};
@@ -144,12 +148,40 @@ Job *job_new(const Jail *jail, const JobSpec *spec, GError **error)
                : NULL;
 }
 
+/* At the deadline it ends the command, whose supervisor then reports at once. */
+static gboolean answers_in_time(const Job *job)
+{
+    double left = job->jail->deadline - host_seconds();
+    int milliseconds = (int)CLAMP(ceil(1000 * left), 0, G_MAXINT);
+    if (job->jail->deadline == 0 ||
+        TEMP_FAILURE_RETRY(poll(&(struct pollfd){job->control, POLLIN, 0}, 1, milliseconds)) != 0)
+        return TRUE;
+    shutdown(job->control, SHUT_WR);
+    return FALSE;
+}
+
+/* Disk that a job only mapped is not seen while it runs, but is free again once it has ended. */
+static gboolean filled_the_disk(const Job *job)
+{
+    return job->report.end == SANDBOX_HOST_FAULT && job->report.code == ENOSPC &&
+           host_free_disk(job->jail->root) / 2 > job->limits.disk;
+}
+
 gboolean job_continue(Job *job, double until, GError **error)
 {
     SandboxReport *report = &job->report;
-    if (send(job->control, &until, sizeof until, MSG_NOSIGNAL) != sizeof until ||
+    double before = report->own_seconds;
+    gboolean is_heard = send(job->control, &until, sizeof until, MSG_NOSIGNAL) == sizeof until;
+    gboolean is_in_time = !is_heard || answers_in_time(job);
+    if (!is_heard ||
         TEMP_FAILURE_RETRY(recv(job->control, report, sizeof *report, 0)) != sizeof *report)
         return fault(error, FAULT_HOST, "The sandbox's supervisor was killed");
+    if (job->account)
+        *job->account += report->own_seconds - before;
+    if (!is_in_time)
+        return fault(error, FAULT_HOST, "The time for grading ran out");
+    if (filled_the_disk(job))
+        report->end = SANDBOX_OVER_DISK;
     if (report->end == SANDBOX_HOST_FAULT) {
         fault(error, FAULT_HOST, "The sandbox could not %s: %s", report->problem,
               g_strerror(report->code));

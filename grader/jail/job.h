@@ -27,6 +27,8 @@ typedef struct {
     GBytes *out; /* both are set once the command has ended */
     GBytes *err;
     Limits limits;
+    const Jail *jail;
+    double *account; /* at first the jail's */
     pid_t launcher;
     int control;
     char *capture_paths[2];

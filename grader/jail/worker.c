@@ -54,26 +54,22 @@ static gboolean copy_in_files(const JobFolder *job_folder, const WorkerCall *cal
     return job_folder_hand_over(job_folder, folder, error);
 }
 
-/* A bomb runs into a limit. Any other bad end is a fault in perfgrade or in the host. */
-static json_t *read_reply(const Job *job, const WorkerCall *call, GError **error)
+static gboolean has_crashed(const Job *job)
 {
-    g_autoptr(json_t) reply = job_succeeded(job) ? json_from_bytes(job->out) : NULL;
-    if (json_is_object(reply))
-        return fault_from_json(reply, error) ? NULL : g_steal_pointer(&reply);
-    g_autofree char *end = job_describe_end(job);
-    gboolean is_bomb = job->report.end != SANDBOX_EXITED && job->report.end != SANDBOX_SIGNALLED &&
-                       !job_may_be_disturbed(job);
-    fault(error, is_bomb ? FAULT_STUDENT : FAULT_HOST, "%s could not be read: its reader %s",
-          call->subject, end);
-    fault_hint(
-        error,
-        is_bomb ? "The file is damaged or far too large. Make it again, and hand in the new one."
-                : "Grade it again. If this repeats, check that programs may run in TMPDIR and that "
-                  "perfgrade's libraries lie under /usr or /opt, or report it as a bug.");
-    return NULL;
+    return !job_succeeded(job) &&
+           (job->report.end == SANDBOX_EXITED || job->report.end == SANDBOX_SIGNALLED ||
+            job_may_be_disturbed(job));
 }
 
-json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error)
+static gboolean blame_file(const WorkerCall *call, const char *end, GError **error)
+{
+    fault(error, FAULT_STUDENT, "%s could not be read: its reader %s", call->subject, end);
+    return fault_hint(
+        error, "The file is damaged or far too large. Make it again, and hand in the new one.");
+}
+
+/* Sets `*crash` to how the worker ended, in place of `error`, if it crashed. */
+static json_t *call_once(Jail *jail, const WorkerCall *call, char **crash, GError **error)
 {
     g_autoptr(JobFolder) job_folder = job_folder_new(jail, error);
     g_autofree char *folder = job_folder ? g_build_filename(job_folder->path, "work", NULL) : NULL;
@@ -92,9 +88,49 @@ json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error)
         .limits = call->limits ? *call->limits : limits,
     };
     g_autoptr(Job) job = job_run(jail, &spec, error);
-    g_autoptr(json_t) reply = job ? read_reply(job, call, error) : NULL;
-    if (!reply || (call->keep_in && !files_copy_tree(folder, call->keep_in, FILES_COPY, error)))
+    if (!job)
+        return NULL;
+    g_autoptr(json_t) reply = job_succeeded(job) ? json_from_bytes(job->out) : NULL;
+    g_autofree char *end = json_is_object(reply) ? NULL : job_describe_end(job);
+    if (end && has_crashed(job))
+        *crash = g_steal_pointer(&end);
+    else if (end)
+        blame_file(call, end, error);
+    if (!json_is_object(reply) || fault_from_json(reply, error) ||
+        (call->keep_in && !files_copy_tree(folder, call->keep_in, FILES_COPY, error)))
         return NULL;
     jail->layers = job->report.layers;
     return g_steal_pointer(&reply);
+}
+
+static gboolean works_on_empty_files(Jail *jail, const WorkerCall *call)
+{
+    g_autofree char *empty = jail_private_path(jail, "empty");
+    g_autofree const char **files = g_new0(const char *, words_count(call->files) + 1);
+    for (size_t i = 0; i < words_count(call->files); i++)
+        files[i] = empty;
+    g_autofree char *crash = NULL;
+    g_autoptr(GError) error = NULL;
+    WorkerCall control = {call->task, call->subject, call->request, empty,
+                          files,      call->limits,  NULL};
+    if (files_write(empty, "", 0, &error))
+        json_decref(call_once(jail, &control, &crash, &error));
+    return !crash && (!error || fault_kind(error) == FAULT_STUDENT);
+}
+
+json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error)
+{
+    g_autofree char *first = NULL;
+    g_autofree char *second = NULL;
+    json_t *reply = call_once(jail, call, &first, error);
+    if (first)
+        reply = call_once(jail, call, &second, error);
+    if (second && works_on_empty_files(jail, call)) {
+        blame_file(call, second, error);
+    } else if (second) {
+        fault(error, FAULT_HOST, "%s could not be read: its reader %s", call->subject, second);
+        fault_hint(error, "Set TMPDIR to a folder in which programs may run, and install "
+                          "perfgrade's libraries under /usr or /opt.");
+    }
+    return reply;
 }

@@ -17,7 +17,8 @@ typedef struct {
     const char *keep_in;  /* if set, receives the folders and regular files that the task made */
 } WorkerCall;
 
-/* A breached limit is the student's fault, and a crash the host's. The reply is not to be trusted.
+/* A breached limit is the student's fault, as is a crash that repeats and that empty files do not
+ * cause. The reply is not to be trusted either.
  */
 json_t *worker_call(Jail *jail, const WorkerCall *call, GError **error);
 

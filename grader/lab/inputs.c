@@ -17,7 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 RunContext lab_context(Lab *lab, const Workload *workload)
 {
     return (RunContext){lab->jail, lab->rubric, workload,
-                        placeholders_seed(lab->secret, workload->name), lab->reads};
+                        placeholders_seed(lab->secret, lab->salt, workload->name), lab->reads};
 }
 
 static gboolean find_copied(Lab *lab, Inputs *inputs)
@@ -31,9 +31,16 @@ static gboolean find_copied(Lab *lab, Inputs *inputs)
     return TRUE;
 }
 
+/* A generator that draws its own random numbers must draw anew for each salt too. */
+static char *key_in_store(const Lab *lab, const Inputs *inputs)
+{
+    return g_strconcat(inputs->key, lab->salt, NULL);
+}
+
 static gboolean find_stored(Lab *lab, Inputs *inputs)
 {
-    g_autoptr(json_t) made = store_load(lab->store, STORE_GENERATORS, inputs->key);
+    g_autofree char *key = key_in_store(lab, inputs);
+    g_autoptr(json_t) made = store_load(lab->store, STORE_GENERATORS, key);
     if (!*json_get_text(made, "inputs") ||
         !reads_hold(lab->reads, json_object_get(made, "reads")) ||
         !(inputs->folder = store_find(lab->store, STORE_INPUTS, json_get_text(made, "inputs"))))
@@ -49,7 +56,10 @@ static gboolean generate(Lab *lab, RunContext context, Inputs *inputs, GError **
     context.reads = reads;
     inputs->folder = jail_private_path(lab->jail, "inputs");
     progress_show("Generating inputs");
-    if (!staff_generate(&context, inputs->folder, error))
+    double *account = g_steal_pointer(&lab->jail->account);
+    gboolean succeeded = staff_generate(&context, inputs->folder, error);
+    lab->jail->account = account;
+    if (!succeeded)
         return FALSE;
     inputs->reads = reads_take(reads);
     if (!lab->store)
@@ -58,8 +68,9 @@ static gboolean generate(Lab *lab, RunContext context, Inputs *inputs, GError **
     inputs->digest = reads_digest_tree(reads, generated);
     inputs->folder = store_add(lab->store, STORE_INPUTS, inputs->digest, generated, error);
     files_remove(generated);
+    g_autofree char *key = key_in_store(lab, inputs);
     g_autoptr(json_t) made = json_pack("{ss sO}", "inputs", inputs->digest, "reads", inputs->reads);
-    return inputs->folder && store_save(lab->store, STORE_GENERATORS, inputs->key, made, error);
+    return inputs->folder && store_save(lab->store, STORE_GENERATORS, key, made, error);
 }
 
 const Inputs *lab_inputs(Lab *lab, const Workload *workload, GError **error)

@@ -63,6 +63,8 @@ Lab *lab_open(const Rubric *rubric, const LabOptions *options, GError **error)
     *lab = (Lab){.rubric = rubric,
                  .options = *options,
                  .scheduler = SCHEDULER_ALONE,
+                 .salt = g_strdup(""),
+                 .opened_at = host_seconds(),
                  .watch = watch_new(),
                  .starter_variants = new_table(project_free),
                  .inputs = new_table(inputs_free),
@@ -78,6 +80,7 @@ Lab *lab_open(const Rubric *rubric, const LabOptions *options, GError **error)
         (rubric->solution &&
          !(lab->solution = open_reference(lab, rubric->solution, "solution", error))))
         return NULL;
+    lab->jail->deadline = options->deadline;
     lab->reads = reads_new(rubric->folder, lab->jail->root);
     lab->builder = (Builder){.jail = lab->jail,
                              .rust_version = rubric->rust,
@@ -102,7 +105,18 @@ void lab_free(Lab *lab)
     scheduler_leave(&lab->scheduler);
     watch_free(lab->watch);
     g_free(lab->secret);
+    g_free(lab->salt);
     g_free(lab);
+}
+
+void lab_set_salt(Lab *lab, const char *salt)
+{
+    if (strcmp(lab->salt, salt) == 0)
+        return;
+    g_free(lab->salt);
+    lab->salt = g_strdup(salt);
+    g_hash_table_remove_all(lab->inputs);
+    g_hash_table_remove_all(lab->expected);
 }
 
 double lab_seconds_left(const Lab *lab)

@@ -44,6 +44,8 @@ struct Lab {
     Jail *jail;
     Builder builder;
     char *secret;
+    char *salt; /* decides the seeds, with the secret; "" at first */
+    double opened_at;
     Project *starter;
     Project *solution; /* may be NULL */
     Reads *reads;      /* of the checkers, since the list was last taken */
@@ -61,6 +63,9 @@ struct Lab {
 Lab *lab_open(const Rubric *rubric, const LabOptions *options, GError **error);
 void lab_free(Lab *lab);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
+
+/* A salt is a digest of the work that is graded with it, so nobody knew the seeds beforehand. */
+void lab_set_salt(Lab *lab, const char *salt);
 
 double lab_seconds_left(const Lab *lab);
 
@@ -122,3 +127,7 @@ gboolean lab_expected(Lab *lab, const Workload *workload, const GPtrArray **expe
 
 /* Sets the student's fault unless the run ended well and its output is right. */
 gboolean lab_judge(Lab *lab, const Run *run, GError **error);
+
+/* The same for outputs that stand in for the run's own. */
+gboolean lab_judge_outputs(Lab *lab, const Run *run, const GPtrArray *actual,
+                           const GPtrArray *expected, GError **error);

@@ -84,11 +84,14 @@ static Build *make(Project *project, const BuildSpec *spec)
 {
     Lab *lab = project->lab;
     progress_show("Building the %s (%s)", project->role ? project->role : "submission", spec->name);
+    double *account = lab->jail->account;
+    lab->jail->account = project->role ? NULL : account;
     Build *build = build_tree(&lab->builder, spec, project->tree, BUILD_AS_IS);
     if (build->failure && fault_is_transient(build->failure)) {
         build_free(build);
         build = build_tree(&lab->builder, spec, project->tree, BUILD_AS_IS);
     }
+    lab->jail->account = account;
     /* A missing library or dependency looks just like a student's mistake. */
     if (build->failure && !project->role)
         project_confirm(known_to_build(lab, spec), builds, spec, &build->failure);
@@ -114,14 +117,25 @@ static Build *load_or_make(Project *project, const BuildSpec *spec)
     return build;
 }
 
+static void watch_programs(Watch *watch, const Build *build)
+{
+    g_autoptr(GPtrArray) libraries =
+        lookup_matches(build->folder, (const char *const[]){"**.so", "**.so.*", NULL});
+    watch_add(watch, build->artifact, WATCH_EXISTENCE);
+    for (guint i = 0; i < libraries->len; i++) {
+        g_autofree char *path = g_build_filename(build->folder, libraries->pdata[i], NULL);
+        watch_add(watch, path, WATCH_EXISTENCE);
+    }
+}
+
 const Build *project_build(Project *project, const BuildSpec *spec, GError **error)
 {
     Build *build = g_hash_table_lookup(project->builds, spec);
     if (!build) {
         build = load_or_make(project, spec);
         g_hash_table_insert(project->builds, (gpointer)spec, build);
-        if (!build->failure && !project->lab->jail->unconfined)
-            watch_add(project->watch, build->folder, WATCH_FOLDERS);
+        if (!build->failure)
+            watch_programs(project->watch, build);
     }
     if (!build->failure)
         return build;

@@ -6,6 +6,7 @@
 #include "grader/lab/keys.h"
 #include "grader/workload/difference.h"
 #include "grader/workload/judge.h"
+#include "grader/workload/placeholders.h"
 
 #include <math.h>
 
@@ -15,17 +16,37 @@ Run *project_new_run(Project *project, const Workload *workload, RunMode mode,
     RunContext context = lab_context(project->lab, workload);
     const Build *build = project_build(project, workload->build, error);
     const Inputs *inputs = build ? lab_inputs(project->lab, workload, error) : NULL;
-    return inputs ? run_new(&context, inputs->folder, build, mode, cpus, error) : NULL;
+    Run *run = inputs ? run_new(&context, inputs->folder, build, mode, cpus, error) : NULL;
+    if (run && project->role)
+        run->job->account = NULL;
+    return run;
+}
+
+/* Any process can read a command line in /proc, so nobody else's code may run beside a secret one.
+ * A timing has the machine to itself already. Returns whether the caller must share it again. */
+static gboolean keep_secret(Lab *lab, const Workload *workload, Words words)
+{
+    gboolean locks = lab->scheduler.use == MACHINE_SHARED &&
+                     (placeholders_use_seed(words) || (workload->hidden && words_count(words) > 0));
+    if (locks)
+        scheduler_lock(&lab->scheduler, MACHINE_ALONE);
+    return locks;
 }
 
 Run *project_run(Project *project, const Workload *workload, GError **error)
 {
-    if (!host_has_cores(workload->cores, error))
+    Lab *lab = project->lab;
+    if (!host_has_cores(workload->cores, error) || !project_build(project, workload->build, error))
         return NULL;
     cpu_set_t cpus = host_pick_cores(workload->cores);
+    g_auto(GStrv) words = words_join(workload->args, workload->under);
+    gboolean is_alone = keep_secret(lab, workload, (Words)words);
     g_autoptr(Run) run = project_new_run(project, workload, RUN_UNTIMED, &cpus, error);
     progress_show("Running the %s", project->role ? project->role : "submission");
-    return run && job_continue(run->job, INFINITY, error) ? g_steal_pointer(&run) : NULL;
+    gboolean has_ended = run && job_continue(run->job, INFINITY, error);
+    if (is_alone)
+        scheduler_lock(&lab->scheduler, MACHINE_SHARED);
+    return has_ended ? g_steal_pointer(&run) : NULL;
 }
 
 static GPtrArray *outputs_of_reference(Lab *lab, const Workload *workload, GError **error)
@@ -107,6 +128,34 @@ static gboolean ends_well(Project *project, const void *workload, GError **error
     return run && run_check_end(run, error);
 }
 
+/* A checker that breaks on an output, and accepts the reference's, has found that output wrong. */
+static gboolean confirm_checker(Lab *lab, const Run *run, const GPtrArray *expected, GError **error)
+{
+    const Workload *workload = run->context.workload;
+    g_autoptr(GPtrArray) made = expected ? NULL : make_expected(lab, workload, NULL);
+    if ((!expected && !made) || !judge_outputs(run, expected ? expected : made, expected, NULL))
+        return FALSE;
+    g_clear_error(error);
+    return run_fail(run,
+                    (Failure){.cause = CAUSE_WRONG_OUTPUT,
+                              .subject = "output",
+                              .detail = "is wrong, or not in the form that the lab asks for",
+                              .is_transient = TRUE},
+                    error);
+}
+
+gboolean lab_judge_outputs(Lab *lab, const Run *run, const GPtrArray *actual,
+                           const GPtrArray *expected, GError **error)
+{
+    const Workload *workload = run->context.workload;
+    gboolean is_alone = keep_secret(lab, workload, workload->compare.checker);
+    gboolean is_right = judge_outputs(run, actual, expected, error);
+    if (is_alone)
+        scheduler_lock(&lab->scheduler, MACHINE_SHARED);
+    return is_right || (error && fault_kind(*error) == FAULT_STAFF &&
+                        confirm_checker(lab, run, expected, error));
+}
+
 gboolean lab_judge(Lab *lab, const Run *run, GError **error)
 {
     const Workload *workload = run->context.workload;
@@ -121,5 +170,5 @@ gboolean lab_judge(Lab *lab, const Run *run, GError **error)
                project_confirm(lab->solution, ends_well, workload, error);
     }
     g_autoptr(GPtrArray) actual = judge_collect(run, error);
-    return actual && judge_outputs(run, actual, expected, error);
+    return actual && lab_judge_outputs(lab, run, actual, expected, error);
 }

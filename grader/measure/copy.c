@@ -5,6 +5,7 @@
 #include "grader/measure/prepare.h"
 #include "grader/rubric/document.h"
 #include "grader/workload/judge.h"
+#include "grader/workload/placeholders.h"
 
 enum { LARGEST_SCRIPT = 1 << 20 };
 
@@ -108,6 +109,22 @@ static gboolean copy_entries(Lab *lab, const GPtrArray *names, const char *folde
     return TRUE;
 }
 
+static gboolean are_inside(const Lab *lab, const Workload *workload, const char *reader,
+                           const GPtrArray *files, const Inputs *inputs, GError **error)
+{
+    for (guint i = 0; i < files->len; i++) {
+        const char *path = files->pdata[i];
+        if (!files_relative_to(lab->rubric->folder, path) &&
+            !files_relative_to(lab->rubric->starter, path) &&
+            !files_relative_to(inputs->folder, path) && !is_a_tools(path))
+            return node_fault(workload->node, error,
+                              "its %s reads %s, which lies outside the rubric's folder and cannot "
+                              "be taken along; move it there",
+                              reader, path);
+    }
+    return TRUE;
+}
+
 /* The checker is tried on an empty output, to see what it reads. Returns the entries to take. */
 static GPtrArray *try_checker(Lab *lab, const Workload *workload, const Inputs *inputs,
                               GError **error)
@@ -125,18 +142,8 @@ static GPtrArray *try_checker(Lab *lab, const Workload *workload, const Inputs *
         g_autofree char *path = g_build_filename(rubric->folder, names->pdata[i], NULL);
         reads_add_tree(lab->reads, path);
     }
-    for (guint i = 0; i < files->len; i++) {
-        const char *path = files->pdata[i];
-        if (files_relative_to(rubric->folder, path) || files_relative_to(rubric->starter, path) ||
-            files_relative_to(inputs->folder, path) || is_a_tools(path))
-            continue;
-        node_fault(workload->node, error,
-                   "its checker reads %s, which lies outside the rubric's folder and cannot be "
-                   "taken along; move it there",
-                   path);
-        return NULL;
-    }
-    return g_steal_pointer(&names);
+    return are_inside(lab, workload, "checker", files, inputs, error) ? g_steal_pointer(&names)
+                                                                      : NULL;
 }
 
 void copy_note_checker(Lab *lab, const Workload *workload)
@@ -146,19 +153,39 @@ void copy_note_checker(Lab *lab, const Workload *workload)
     g_clear_pointer(&names, g_ptr_array_unref);
 }
 
-static gboolean copy_workload(Lab *lab, const Workload *workload, const char *folder,
-                              GError **error)
+static char *digest_under(Lab *lab, const Workload *workload, const char *salt)
 {
+    lab_set_salt(lab, salt);
+    const Inputs *inputs = lab_inputs(lab, workload, NULL);
+    return inputs ? reads_digest_tree(lab->reads, inputs->folder) : NULL;
+}
+
+static gboolean is_constant(Lab *lab, const Workload *workload)
+{
+    if (placeholders_use_seed(workload->generate.run))
+        return FALSE;
+    g_autofree char *first = digest_under(lab, workload, "again");
+    g_autofree char *second = digest_under(lab, workload, "");
+    return g_strcmp0(first, second) == 0;
+}
+
+/* A bundle serves many submissions, so it gets only the inputs that are the same for all. */
+static gboolean copy_workload(Lab *lab, const Workload *workload, const char *folder,
+                              gboolean is_bundle, GHashTable *copied, GError **error)
+{
+    if (!g_hash_table_add(copied, g_strdup_printf("%u %s", workload->cores, workload->name)))
+        return TRUE;
+    gboolean takes_inputs = !is_bundle || is_constant(lab, workload);
     const Inputs *inputs = lab_inputs(lab, workload, error);
     if (!inputs)
         return FALSE;
     g_autofree char *copy = g_build_filename(folder, LAB_COPIED_INPUTS, inputs->key, NULL);
-    if (g_file_test(copy, G_FILE_TEST_EXISTS))
-        return TRUE;
     g_autoptr(GPtrArray) files = reads_files(lab->reads, inputs->reads);
     g_autoptr(GPtrArray) names =
-        workload->generate.run ? widen(lab, workload->generate.run, files) : NULL;
-    if (!files_copy_tree(inputs->folder, copy, FILES_FOLLOW_LINKS | FILES_SHARE, error) ||
+        is_bundle && workload->generate.run ? widen(lab, workload->generate.run, files) : NULL;
+    if (!(takes_inputs
+              ? files_copy_tree(inputs->folder, copy, FILES_FOLLOW_LINKS | FILES_SHARE, error)
+              : are_inside(lab, workload, "generator", files, inputs, error)) ||
         (names && !copy_entries(lab, names, folder, error)))
         return FALSE;
     g_autoptr(GPtrArray) more =
@@ -166,14 +193,14 @@ static gboolean copy_workload(Lab *lab, const Workload *workload, const char *fo
     return !workload->compare.checker || (more && copy_entries(lab, more, folder, error));
 }
 
-static json_t *copy_attachments(const Lab *lab, const char *folder, gboolean with_ssh,
+static json_t *copy_attachments(const Lab *lab, const char *folder, gboolean is_bundle,
                                 GError **error)
 {
     const Rubric *rubric = lab->rubric;
     g_autoptr(GHashTable) moved = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < rubric->attachments->len; i++) {
         const Node *node = g_array_index(rubric->attachments, Attachment, i).node;
-        if (!with_ssh && node->parent == node_get(rubric->node, "target"))
+        if (!is_bundle && node->parent == node_get(rubric->node, "target"))
             continue;
         char *relative = copy_attachment(lab, i, folder, error);
         if (!relative)
@@ -182,19 +209,21 @@ static json_t *copy_attachments(const Lab *lab, const char *folder, gboolean wit
     }
     json_t *document = document_from_node(rubric->node, moved);
     json_object_set_new(document, "name", json_text(rubric->name));
-    for (Words key = (const char *const[]){"ssh", "key", "ssh_config", NULL}; !with_ssh && *key;
+    for (Words key = (const char *const[]){"ssh", "key", "ssh_config", NULL}; !is_bundle && *key;
          key++)
         json_object_del(json_object_get(document, "target"), *key);
     return document;
 }
 
-gboolean copy_lab(Lab *lab, const char *folder, gboolean with_ssh, json_t *more, GError **error)
+gboolean copy_lab(Lab *lab, const char *folder, gboolean is_bundle, json_t *more, GError **error)
 {
-    g_autoptr(json_t) document = copy_attachments(lab, folder, with_ssh, error);
+    g_autoptr(GHashTable) copied = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(json_t) document = copy_attachments(lab, folder, is_bundle, error);
     for (guint i = 0; document && i < lab->rubric->checks->len; i++) {
         g_autoptr(GArray) runs = prepare_list_runs(lab->rubric->checks->pdata[i]);
         for (guint run = 0; run < runs->len; run++) {
-            if (!copy_workload(lab, &g_array_index(runs, Workload, run), folder, error))
+            if (!copy_workload(lab, &g_array_index(runs, Workload, run), folder, is_bundle, copied,
+                               error))
                 return FALSE;
         }
     }

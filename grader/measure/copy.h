@@ -4,9 +4,9 @@
 #include "grader/lab/lab.h"
 
 /* Writes rubric.yaml, what it names, what its generators and checkers read, the secret and the
- * inputs. `more` holds keys to add to the rubric, and may be NULL. The checkers' files are left in
- * the lab's `reads`. */
-gboolean copy_lab(Lab *lab, const char *folder, gboolean with_ssh, json_t *more, GError **error);
+ * inputs. Only a bundle gets the target's key. `more` holds keys to add to the rubric, and may be
+ * NULL. The checkers' files are left in the lab's `reads`. */
+gboolean copy_lab(Lab *lab, const char *folder, gboolean is_bundle, json_t *more, GError **error);
 
 /* Only adds those of one workload's checker, if it has one. */
 void copy_note_checker(Lab *lab, const Workload *workload);

@@ -11,6 +11,8 @@
 #include "grader/measure/target.h"
 #include "grader/rubric/document.h"
 
+static const double students_share_of_time = 0.25;
+
 typedef struct {
     const MeasureRequest *request;
     Project *submission;
@@ -58,17 +60,34 @@ static gboolean deserves_second_try(const GError *error)
     return fault_is_transient(error) && fault_get_failure(error)->workload;
 }
 
+/* `verify` holds the lab's own work to half of the time. So when that runs out, and the submission
+ * has used little of it, the host was slow. */
+static void explain_time_out(const Lab *lab, GError **error)
+{
+    double used = *lab->jail->account;
+    double allowed = lab->options.deadline - lab->opened_at;
+    g_autofree char *detail = g_strdup_printf("%.1f of its %.1f s", used, allowed);
+    g_clear_error(error);
+    if (used > allowed * students_share_of_time)
+        fault_of_student(error, &(Failure){.cause = CAUSE_OUT_OF_TIME, .detail = detail});
+    else
+        fault(error, FAULT_HOST, "The time for grading ran out before this check was done");
+}
+
 static Fact *take_fact(Project *submission, const Check *check)
 {
     Lab *lab = submission->lab;
     const CheckKind *kind = check_kind_of(check);
     g_autoptr(GError) error = NULL;
     g_autoptr(GError) spoilt = NULL;
-    json_t *data = kind->measure(submission, check->kind.settings, &error);
-    if (!data && deserves_second_try(error)) {
+    json_t *data =
+        lab_seconds_left(lab) > 0 ? kind->measure(submission, check->kind.settings, &error) : NULL;
+    if (error && deserves_second_try(error)) {
         g_clear_error(&error);
         data = kind->measure(submission, check->kind.settings, &error);
     }
+    if (!data && lab_seconds_left(lab) <= 0 && (!error || fault_kind(error) != FAULT_STUDENT))
+        explain_time_out(lab, &error);
     char *reads = measure_store_reads(lab, &spoilt);
     if (spoilt || !project_is_intact(submission, &spoilt))
         json_decref(g_steal_pointer(&data));
@@ -192,9 +211,15 @@ static gboolean is_error(gpointer id G_GNUC_UNUSED, gpointer fact, gpointer data
 
 void measure_submission(Lab *lab, const MeasureRequest *request, Evidence *evidence)
 {
+    double used_seconds = 0;
+    lab->jail->account = &used_seconds;
     g_hash_table_foreach_remove(evidence->facts, is_error, NULL);
     g_autoptr(Project) submission = open_submission(lab, request, evidence);
     g_autoptr(GError) wrong_host = NULL;
+    g_autofree char *digest =
+        submission && !request->salt ? reads_digest_tree(lab->reads, submission->tree) : NULL;
+    if (submission)
+        lab_set_salt(lab, digest ? digest : request->salt);
     if (submission && lab->options.on) {
         measure_checks(submission, request, evidence, NULL);
         if (!measure_is_complete(lab->rubric, evidence, request->opened) &&
@@ -205,5 +230,6 @@ void measure_submission(Lab *lab, const MeasureRequest *request, Evidence *evide
     }
     if (submission)
         measure_checks(submission, request, evidence, wrong_host);
+    lab->jail->account = NULL;
     progress_clear();
 }

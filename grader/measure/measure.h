@@ -9,6 +9,7 @@
 typedef struct {
     Submission submission;
     const char *stamp; /* of the submission when it was hashed; any change since is an error */
+    const char *salt;  /* as lab_set_salt takes it; by default a digest of this submission */
     Words opened;      /* the ids of the checks that a person has let pass */
     /* Called after each new fact, with its check if it is one check's. */
     void (*on_fact)(const Evidence *evidence, const Check *check, void *data);

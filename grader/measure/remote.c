@@ -13,6 +13,9 @@
 
 enum { ATTEMPTS = 3, ASKING_SECONDS = 30, QUOTED_LINES = 3 };
 
+static const double share_for_measuring =
+    0.9; /* of the time; the rest is for the way there and back */
+
 static void add_setting(GStrvBuilder *command, const char *name, const char *path)
 {
     g_autofree char *setting = g_strdup_printf("%s=\"%s\"", name, path);
@@ -70,7 +73,10 @@ Job *remote_run(Jail *jail, const Target *target, const char *destination, const
                                .processes = 1024,
                                .disk = 1ULL << 40,
                                .output = 64 << 20}};
-    return job_run(jail, &spec, error);
+    g_autoptr(Job) job = job_new(jail, &spec, error);
+    if (job)
+        job->account = NULL; /* the wait for a busy target is not the student's doing */
+    return job && job_continue(job, INFINITY, error) ? g_steal_pointer(&job) : NULL;
 }
 
 static gboolean pack_request(Project *submission, Words opened, const Evidence *evidence,
@@ -82,9 +88,9 @@ static gboolean pack_request(Project *submission, Words opened, const Evidence *
     g_autofree char *tree = g_build_filename(folder, "submission", NULL);
     g_autofree char *file = g_build_filename(folder, "request.json", NULL);
     g_autoptr(json_t) request =
-        json_pack("{ss so so sf}", "version", PERFGRADE_VERSION, "facts",
+        json_pack("{ss ss so so sf}", "version", PERFGRADE_VERSION, "salt", lab->salt, "facts",
                   evidence_to_json(evidence), "opened", json_from_strings(opened), "seconds",
-                  fmin(lab_seconds_left(lab), lab->rubric->time_limit));
+                  share_for_measuring * fmin(lab_seconds_left(lab), lab->rubric->time_limit));
     gboolean packed = copy_lab(lab, lab_copy, FALSE, NULL, error) &&
                       files_copy_tree(submission->tree, tree, FILES_SHARE, error) &&
                       json_save(file, request, SAVE_QUICKLY, error) &&

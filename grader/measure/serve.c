@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { FORGET_AFTER_SECONDS = 90 * 86400 };
+enum { FORGET_AFTER_SECONDS = 7 * 86400 };
 
 /* Returns its size, or -1. */
 static off_t receive(int input, const char *path)
@@ -41,8 +41,11 @@ static json_t *answer(const char *folder, const json_t *request, GError **error)
     g_auto(GStrv) opened = json_to_strings(json_object_get(request, "opened"));
     g_autoptr(Evidence) evidence = evidence_new();
     evidence_read_json(evidence, json_object_get(request, "facts"));
-    measure_submission(
-        lab, &(MeasureRequest){.submission.path = submission, .opened = (Words)opened}, evidence);
+    measure_submission(lab,
+                       &(MeasureRequest){.submission.path = submission,
+                                         .salt = json_get_text(request, "salt"),
+                                         .opened = (Words)opened},
+                       evidence);
     const GError *unopened = evidence_get(evidence, EVIDENCE_OPENING)->fault;
     return !unopened || fault_repeat(error, unopened)
                ? json_pack("{so}", "facts", evidence_to_json(evidence))

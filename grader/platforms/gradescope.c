@@ -89,15 +89,17 @@ static gboolean post(const void *gradescope, const Result *result, GError **erro
     return save(gradescope, results, result && !result->has_error, FALSE, error);
 }
 
-static gboolean refuse(const void *data, const char *message, GError **error)
+static gboolean refuse(const void *data, const char *message, gboolean conceals_total,
+                       GError **error)
 {
     const Gradescope *gradescope = data;
     const Platform *platform = gradescope->platform;
     const json_t *latest = NULL;
     JSON_EACH (previous, json_object_get(gradescope->metadata, "previous_submissions")) {
-        const Attempt *attempt = &g_array_index(platform->attempts, Attempt, previous_index);
-        if (attempt->counts && attempt->time < platform->dates.submitted &&
-            attempt->time >= time_at(latest, "submission_time"))
+        /* One that was refused has the score and the tests of the one before it. */
+        gint64 time = time_at(previous, "submission_time");
+        if (!json_get_flag(previous, "autograder_error") && time < platform->dates.submitted &&
+            time >= time_at(latest, "submission_time"))
             latest = previous;
     }
     /* The metadata writes a score as a number or as a text. */
@@ -106,6 +108,15 @@ static gboolean refuse(const void *data, const char *message, GError **error)
                                     message);
     for (Words key = (const char *const[]){"tests", "leaderboard", NULL}; *key; key++)
         json_object_set(results, *key, json_object_get(json_object_get(latest, "results"), *key));
+    /* Only a concealed test makes Gradescope conceal the total. */
+    gboolean has_concealed = FALSE;
+    JSON_EACH (test, json_object_get(results, "tests"))
+        has_concealed |=
+            *json_get_text(test, "visibility") && !json_is(test, "visibility", "visible");
+    if (conceals_total && !has_concealed)
+        json_object_set_new(results, "tests",
+                            json_pack("[{ss ss}]", "name", "The score of the submission before",
+                                      "visibility", "hidden"));
     return save(gradescope, results, FALSE, TRUE, error);
 }
 

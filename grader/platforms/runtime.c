@@ -9,6 +9,7 @@
 #include "grader/base/host.h"
 #include "grader/measure/measure.h"
 #include "grader/measure/prepare.h"
+#include "grader/score/disclose.h"
 
 #include <math.h>
 #include <sys/prctl.h>
@@ -23,21 +24,34 @@ typedef struct {
     const Rubric *rubric;
 } Grading;
 
-/* By the submissions' own times and never the clock, so that a regrade gives the same answer. */
+static gint64 wait_after(const RateLimit *limit, const GArray *counted, gint64 now)
+{
+    if (limit->submissions == 0 || counted->len < limit->submissions)
+        return 0;
+    gint64 oldest = g_array_index(counted, gint64, counted->len - limit->submissions);
+    return (gint64)ceil(fmax(limit->per - (double)(now - oldest), 0));
+}
+
+static int by_time(gconstpointer a, gconstpointer b)
+{
+    return (((const Attempt *)a)->time > ((const Attempt *)b)->time) -
+           (((const Attempt *)a)->time < ((const Attempt *)b)->time);
+}
+
+/* By the submissions' own times and never the clock, so that a regrade gives the same answer. Which
+ * earlier ones were refused is worked out anew, since a platform may not say. */
 gint64 runtime_rate_limit_wait(const RateLimit *limit, const GArray *attempts, gint64 now)
 {
-    gint64 oldest = now;
-    unsigned count = 0;
-    for (guint i = 0; i < attempts->len; i++) {
-        const Attempt *attempt = &g_array_index(attempts, Attempt, i);
-        if (attempt->counts && attempt->time < now && (double)(now - attempt->time) < limit->per) {
-            oldest = MIN(oldest, attempt->time);
-            count++;
-        }
+    g_autoptr(GArray) sorted = g_array_copy((GArray *)attempts);
+    g_autoptr(GArray) counted = g_array_new(FALSE, FALSE, sizeof(gint64));
+    g_array_sort(sorted, by_time);
+    for (guint i = 0; i < sorted->len; i++) {
+        const Attempt *attempt = &g_array_index(sorted, Attempt, i);
+        if (attempt->counts && attempt->time < now &&
+            wait_after(limit, counted, attempt->time) == 0)
+            g_array_append_val(counted, attempt->time);
     }
-    return limit->submissions && count >= limit->submissions
-               ? MAX(oldest + (gint64)limit->per - now, 1)
-               : 0;
+    return wait_after(limit, counted, now);
 }
 
 static void post_evidence(const Evidence *evidence, const Check *check G_GNUC_UNUSED, void *data)
@@ -65,6 +79,11 @@ static gboolean use_lab(Grading *grading, double deadline, GError **error)
     MeasureRequest request = {
         .submission.path = platform->submission, .on_fact = post_evidence, .data = grading};
     measure_submission(lab, &request, evidence);
+    g_autoptr(Result) result = score_evidence(grading->rubric, evidence, NULL);
+    RESULT_EACH (check, result) {
+        if (check->status == CHECK_ERROR)
+            g_printerr("perfgrade: %s: %s\n", check->check->id, check->verdict.message);
+    }
     return TRUE;
 }
 
@@ -91,7 +110,8 @@ static void grade_within(Grading *grading, double seconds)
     if (child == 0) {
         sigprocmask(SIG_UNBLOCK, &ended, NULL);
         /* A little sooner, so that it can still say what held it up. */
-        be_grader(grading, host_seconds() + seconds * (1 - margin_share));
+        be_grader(grading,
+                  host_seconds() + seconds - fmin(most_margin_seconds / 4, seconds * margin_share));
     }
     struct timespec patience = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
     if (child > 0 && sigtimedwait(&ended, NULL, &patience) < 0)
@@ -115,7 +135,9 @@ gboolean runtime_grade(const Platform *platform, GError **error)
                             "score stays that of the one before. "
                             "Submit again in %" G_GINT64_FORMAT " minutes.",
                             limit->submissions, limit->per / 60, wait / 60 + 1);
-        return platform->refuse(platform->data, message, error);
+        g_autoptr(Result) ungraded = score_evidence(rubric, NULL, NULL);
+        g_autoptr(Result) shown = disclose(ungraded, AUDIENCE_PLATFORM);
+        return platform->refuse(platform->data, message, shown->conceals_total, error);
     }
     Grading grading = {platform, rubric};
     g_autoptr(Evidence) nothing = evidence_new();

@@ -19,7 +19,8 @@ typedef struct {
     const GArray *attempts;
     /* Each replaces what the platform will read. A NULL result says that grading failed. */
     gboolean (*post)(const void *data, const Result *result, GError **error);
-    gboolean (*refuse)(const void *data, const char *message, GError **error);
+    gboolean (*refuse)(const void *data, const char *message, gboolean conceals_total,
+                       GError **error);
     const void *data;
 } Platform;
 

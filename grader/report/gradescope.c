@@ -1,5 +1,6 @@
 /* Gradescope's results.json. Every text is marked as such: its default, HTML, would eat Vec<T>. */
 #include "grader/report/report.h"
+#include "grader/score/disclose.h"
 
 #include <math.h>
 
@@ -26,7 +27,7 @@ static json_t *describe_test(const CheckResult *check, size_t number)
                              "number", label, "score", check->score, "max_score",
                              check->check->extra_credit ? 0 : check->check->points, "output",
                              json_text(output), "output_format", "text", "visibility",
-                             visibility_names[check->check->visibility]);
+                             visibility_names[check->check->disclosure]);
     /* With a score, Gradescope would paint a check that is still open as failed. */
     if (check->status != CHECK_ERROR && check->status != CHECK_PENDING)
         json_object_set_new(test, "status",
@@ -56,22 +57,23 @@ static char *summary_of(const Result *result)
 static gboolean is_correct(const Result *result)
 {
     RESULT_EACH (check, result) {
-        if (check_kind_of(check->check)->proves_output && check->status != CHECK_PASSED &&
-            !check->check->extra_credit)
+        if (check_kind_of(check->check)->proves_output && check->check->disclosure == VISIBLE &&
+            check->status != CHECK_PASSED && !check->check->extra_credit)
             return FALSE;
     }
     return TRUE;
 }
 
-json_t *report_gradescope_object(const Result *result)
+json_t *report_gradescope_object(const Result *whole)
 {
+    g_autoptr(Result) result = disclose(whole, AUDIENCE_PLATFORM);
     json_t *tests = json_array();
     json_t *leaderboard = json_array();
     gboolean is_right = is_correct(result);
     RESULT_EACH (check, result) {
         json_array_append_new(tests, describe_test(check, (size_t)(check - result->checks) + 1));
         double value = check->verdict.ratio.leaderboard;
-        if (value > 0 && is_right && check->check->visibility == VISIBLE)
+        if (value > 0 && is_right && check->check->disclosure == VISIBLE)
             json_array_append_new(leaderboard,
                                   json_pack("{so sf ss}", "name", json_text(check->check->name),
                                             "value", round(value * 100) / 100, "order", "desc"));

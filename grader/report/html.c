@@ -1,6 +1,7 @@
 #include "grader/report/html.h"
 
 #include "grader/assets/assets.h"
+#include "grader/score/disclose.h"
 
 void html_printf(GString *out, const char *format, ...)
 {
@@ -63,8 +64,10 @@ static void append_check(GString *out, const CheckResult *check)
 
 void html_result_page(GString *out, const void *subject, gboolean colour G_GNUC_UNUSED)
 {
-    const Result *result = subject;
-    g_autofree char *points = g_strdup_printf("%g / %g", result->score, result->max_score);
+    g_autoptr(Result) result = disclose(subject, AUDIENCE_STUDENT);
+    g_autofree char *points = result->conceals_total
+                                  ? g_strdup("")
+                                  : g_strdup_printf("%g / %g", result->score, result->max_score);
     const char *status =
         result->status == GRADE_PROVISIONAL ? "provisional" : report_status(result);
     html_begin(out, result->rubric->name, "", NULL);

@@ -18,10 +18,12 @@ char *report_points(const CheckResult *check)
 json_t *report_notes(const Result *result)
 {
     json_t *notes = json_copy(result->notes);
+    g_autofree char *cost = result->conceals_total
+                                ? g_strdup("")
+                                : g_strdup_printf(", which costs %g points", result->late_penalty);
     if (result->late_days)
-        json_append_printf(notes, "Handed in %d day%s late, which costs %g points",
-                           result->late_days, result->late_days == 1 ? "" : "s",
-                           result->late_penalty);
+        json_append_printf(notes, "Handed in %d day%s late%s", result->late_days,
+                           result->late_days == 1 ? "" : "s", cost);
     return notes;
 }
 

@@ -26,9 +26,13 @@ static gboolean read_visibility(Rubric *rubric G_GNUC_UNUSED, const Node *node, 
     return read_choice(node, visibility_names, target, error);
 }
 
+static Visibility stricter(Visibility a, Visibility b)
+{
+    return a == HIDDEN || b == HIDDEN ? HIDDEN : MAX(a, b);
+}
+
 /* `state` holds FALSE for the checks on the way here, and TRUE for those that proved sound. */
-static gboolean follow_needs(const Rubric *rubric, const Check *check, GHashTable *state,
-                             GError **error)
+static gboolean follow_needs(const Rubric *rubric, Check *check, GHashTable *state, GError **error)
 {
     const Node *needs = node_get(check->node, "needs");
     gpointer sound = NULL;
@@ -36,12 +40,13 @@ static gboolean follow_needs(const Rubric *rubric, const Check *check, GHashTabl
         return sound || node_fault(needs, error, "`%s` ends up needing itself", check->id);
     g_hash_table_insert(state, (gpointer)check, NULL);
     for (guint i = 0; i < words_count(check->needs); i++) {
-        const Check *needed = NULL;
+        Check *needed = NULL;
         const Node *name = needs->type == NODE_LIST ? node_at(needs, i) : needs;
         if (!read_reference(name, rubric->checks, "check", &needed, error) ||
             !follow_needs(rubric, needed, state, error))
             return FALSE;
-        g_ptr_array_add(check->needed, (gpointer)needed);
+        g_ptr_array_add(check->needed, needed);
+        check->disclosure = stricter(check->disclosure, needed->disclosure);
     }
     g_hash_table_insert(state, (gpointer)check, (gpointer)check);
     return TRUE;
@@ -72,6 +77,7 @@ gboolean read_checks(Rubric *rubric, const Node *node, void *target, GError **er
         if (!schema_read_variant(rubric, check->node, fields, check, rubric->vocabulary.check_kinds,
                                  &check->kind, error))
             return FALSE;
+        check->disclosure = check->visibility;
         check->name = check->name ? check->name : check->id;
         g_ptr_array_add(checks, check);
     }

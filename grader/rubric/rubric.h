@@ -73,6 +73,7 @@ struct Check {
     double points;
     gboolean extra_credit;
     Visibility visibility;
+    Visibility disclosure; /* the strictest of its own and its needs', since it tells of those */
     Words needs;
     GPtrArray *needed; /* the Check entries that those name */
     guint index;       /* in the rubric's list */

@@ -43,6 +43,8 @@ typedef struct {
     gboolean is_kept;     /* it rests on outdated facts, since measuring again met an error */
     gboolean is_rejected; /* there was no usable submission, and nobody gave it points */
     gboolean overridden;
+    gboolean
+        conceals_total;  /* set by `disclose`, since the total would tell of a concealed check */
     CheckResult *checks; /* in the rubric's order */
     guint count;
     json_t *notes; /* an array of texts */

@@ -320,8 +320,7 @@ Result *score_evidence(const Rubric *rubric, const Evidence *evidence,
         result->has_error ? score_with(rubric, evidence, adjustments, TRUE) : NULL;
     if (!kept || kept->has_error)
         return g_steal_pointer(&result);
-    json_append_printf(kept->notes, "This is the earlier result, since the regrade failed: %s",
-                       result->problem);
+    json_append_printf(kept->notes, "This is the earlier result, since the regrade failed");
     g_free(kept->problem);
     kept->problem = g_steal_pointer(&result->problem);
     return g_steal_pointer(&kept);

@@ -35,8 +35,9 @@ void scheduler_leave(Scheduler *scheduler)
     scheduler->lock = -1;
 }
 
-void scheduler_lock(const Scheduler *scheduler, MachineUse use)
+void scheduler_lock(Scheduler *scheduler, MachineUse use)
 {
+    scheduler->use = use;
     /* Unlocking first keeps two that both want the machine alone from waiting for each other. */
     if (scheduler->lock >= 0 && flock(scheduler->lock, LOCK_UN) == 0 && use != MACHINE_UNUSED)
         TEMP_FAILURE_RETRY(flock(scheduler->lock, use == MACHINE_ALONE ? LOCK_EX : LOCK_SH));

@@ -4,19 +4,21 @@
 
 #include "grader/timing/round.h"
 
-/* This process's part in sharing the machine. Both are descriptors, or -1. */
+typedef enum { MACHINE_UNUSED, MACHINE_SHARED, MACHINE_ALONE } MachineUse;
+
+/* This process's part in sharing the machine. Each descriptor may be -1. */
 typedef struct {
     int lock;   /* which other perfgrade processes respect */
     int socket; /* in a worker, to the scheduler */
+    MachineUse use;
 } Scheduler;
 
-#define SCHEDULER_ALONE ((Scheduler){-1, -1})
+#define SCHEDULER_ALONE ((Scheduler){-1, -1, MACHINE_UNUSED})
 
 /* From here on, this process and others that did the same never disturb each other's timings. */
 gboolean scheduler_join(Scheduler *scheduler, GError **error);
 void scheduler_leave(Scheduler *scheduler);
-typedef enum { MACHINE_UNUSED, MACHINE_SHARED, MACHINE_ALONE } MachineUse;
-void scheduler_lock(const Scheduler *scheduler, MachineUse use);
+void scheduler_lock(Scheduler *scheduler, MachineUse use);
 
 /* In the worker, in place of round_run. */
 gboolean scheduler_request(int socket, PendingPair *pending, GError **error);

@@ -73,7 +73,9 @@ static gboolean ask_checker(const Run *run, const GPtrArray *actual, const GPtrA
     if (job->report.end != SANDBOX_EXITED || job->report.code != 1 ||
         g_bytes_get_size(job->out) == 0 || g_bytes_get_size(job->err) > 0)
         return staff_explain(&run->context, "checker", job, error);
-    g_autofree char *reason = text_excerpt(job->out, "\\A", QUOTED_LINES);
+    g_autofree char *excerpt = text_excerpt(job->out, "\\A", QUOTED_LINES);
+    g_autoptr(GRegex) folder = g_regex_new("\\S*/private/checker-[-0-9a-f]+/", 0, 0, NULL);
+    g_autofree char *reason = g_regex_replace_literal(folder, excerpt, -1, 0, "", 0, NULL);
     return report_wrong(run, NULL, "is wrong", reason, error);
 }
 

@@ -16,10 +16,16 @@ GStrv placeholders_fill(Words words, const Workload *workload, guint32 seed, Wor
     return g_strv_builder_end(filled);
 }
 
-guint32 placeholders_seed(const char *secret, const char *workload)
+gboolean placeholders_use_seed(Words words)
 {
+    return words && *words && (strstr(*words, "{seed}") || placeholders_use_seed(words + 1));
+}
+
+guint32 placeholders_seed(const char *secret, const char *salt, const char *workload)
+{
+    g_autofree char *subject = g_strconcat(salt, workload, NULL);
     g_autofree char *digest = g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)secret,
-                                                        strlen(secret), workload, -1);
+                                                        strlen(secret), subject, -1);
     digest[8] = '\0';
     return (guint32)(g_ascii_strtoull(digest, NULL, 16) >> 1);
 }

@@ -59,8 +59,10 @@ static json_t *digest_of(Reads *reads, char use, const char *path)
         return json_sprintf("size %jd", S_ISDIR(info.st_mode) ? -1 : (intmax_t)info.st_size);
     if (S_ISDIR(info.st_mode)) {
         g_autoptr(GPtrArray) names = list_folder(reads, path);
-        g_ptr_array_add(names, NULL);
-        g_autofree char *listing = document_digest(json_from_strings((const char **)names->pdata));
+        json_t *escaped = json_array();
+        for (guint i = 0; i < names->len; i++)
+            json_array_append_new(escaped, json_from_path(names->pdata[i]));
+        g_autofree char *listing = document_digest(escaped);
         return json_string(listing);
     }
     g_autofree char *version = g_strdup_printf("%ju %ju %jd %jd.%ld", (uintmax_t)info.st_dev,

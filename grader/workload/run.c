@@ -4,6 +4,7 @@
 #include "grader/base/files.h"
 #include "grader/base/text.h"
 #include "grader/workload/placeholders.h"
+#include "grader/workload/reproduce.h"
 
 #include <locale.h>
 
@@ -51,6 +52,17 @@ static gboolean check_locale(GStrv environment, GError **error)
     return TRUE;
 }
 
+/* A build's folder has the sources in lab/, and beside them cargo's target/ or CMake's cmake/. */
+static char *usual_place(const Build *build)
+{
+    const char *place = files_relative_to(build->folder, build->artifact);
+    const char *in_sources = files_relative_to("lab", place);
+    const char *in_cmake = files_relative_to("cmake", place);
+    const char *dir = strcmp(build->spec->dir, ".") == 0 ? "" : build->spec->dir;
+    return in_sources ? g_strdup(in_sources)
+                      : g_build_filename(dir, in_cmake ? "build" : place, in_cmake, NULL);
+}
+
 Run *run_new(const RunContext *context, const char *inputs, const Build *build, RunMode mode,
              const cpu_set_t *cpus, GError **error)
 {
@@ -58,6 +70,7 @@ Run *run_new(const RunContext *context, const char *inputs, const Build *build, 
     g_autoptr(Run) run = g_new0(Run, 1);
     run->context = *context;
     run->inputs = inputs;
+    run->program = usual_place(build);
     run->folder = g_strdup_printf("%s/run-%08x", build->job_folder->path, g_random_int());
     run->work = g_build_filename(run->folder, "work", NULL);
     g_auto(GStrv) command = command_of(run, build, error);
@@ -96,6 +109,7 @@ void run_free(Run *run)
     files_remove(run->folder);
     g_free(run->folder);
     g_free(run->work);
+    g_free(run->program);
     g_free(run);
 }
 
@@ -115,7 +129,9 @@ gboolean run_fail(const Run *run, Failure failure, GError **error)
     g_auto(GStrv) arguments = placeholders_fill(workload->args, workload, run->context.seed, NULL);
     g_autofree char *joined = g_strjoinv(" ", arguments);
     failure.workload = workload->name;
+    g_autofree char *command = reproduce_command(run);
     failure.arguments = joined;
+    failure.command = command;
     failure.hidden = workload->hidden;
     failure.is_transient |= lacks_an_input(run);
     return fault_of_student(error, &failure);

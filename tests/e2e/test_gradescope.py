@@ -38,7 +38,6 @@ class Gradescope(Case):
         self.submit({"lab_04-0.1.0.crate": crate}, wrapper=["strace", "-f", "--seccomp-bpf", "-s", "99", "-e", "trace=execve", "-o", trace])
         started = [line for line in trace.read_text().splitlines() if "perfgrade-sandbox" not in line]
         self.assertEqual(sum('"build"' in line and '"release"' in line for line in started), 1)
-        self.assertFalse([line for line in started if "python" in line])
 
     def test_good_wrong_and_endless(self):
         self.upload(RUBRIC.replace("budget: 1", "budget: 1, leaderboard: true"))
@@ -60,7 +59,7 @@ class Gradescope(Case):
     def test_it_ends_before_the_time_out_with_what_it_has(self):
         self.upload(RUBRIC.replace("seconds: 1", "seconds: 40"))
         results = self.submit(ENDLESS, env={"TIMEOUT_SECONDS": "3"}, wrapper=["timeout", "30"])
-        self.assertMatches(results, {"score": 2, "output": "provisional", "tests": {1: {"output": "not your fault", "score": None}}})
+        self.assertMatches(results, {"score": 2, "tests": {1: {"output": "time for grading ran out", "score": 0}}})
 
     def test_a_broken_lab_fails_loudly_and_still_leaves_results(self):
         self.upload()

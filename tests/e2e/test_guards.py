@@ -55,7 +55,8 @@ class Guards(Case):
         self.listen(socket.AF_UNIX, socket.SOCK_STREAM, str(open_folder / "stream"))
         self.listen(socket.AF_UNIX, socket.SOCK_DGRAM, str(open_folder / "datagram"))
         port = self.listen(socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)).getsockname()[1]
-        names = {"LAB": self.folder / "lab", "CLASS": self.folder / "class", "OPEN_FOLDER": open_folder, "MARK": mark}
+        names = {"LAB": self.folder / "lab", "CLASS": self.folder / "class", "OPEN_FOLDER": open_folder, "MARK": mark,
+                 "STORE": self.folder / "cache/perfgrade/check"}
         source = "".join(f'#define {name} "{value}"\n' for name, value in names.items()) + f"#define PORT {port}\n"
         source += f'{(FIXTURES / "probe.h").read_text()}static int attempt(void) {{\n{attempt["code"]}\n}}\n'
 
@@ -80,7 +81,7 @@ class Guards(Case):
         # `grade` would refuse to work without its guards.
         guarded = switches is None or re.fullmatch(r"abi=\d", switches)
         arguments = ("grade", "lab", "class/mine") if guarded else ("check", "class/mine", "--rubric", "lab")
-        result = self.json(*arguments, mode=mode, switches=switches, status=None, env={"COURSE_TOKEN": "x"})
+        result = self.json(*arguments, mode=mode, switches=switches, status=None, env={"COURSE_TOKEN": "x", "XDG_CACHE_HOME": str(self.folder / "cache")})
         self.assertMatches(result, {"status": "graded", "checks": {"before": {"score": 1}, "after": {"score": 1}}})
         return result["checks"][1]
 

@@ -1,0 +1,132 @@
+#include "grader/score/disclose.h"
+
+static const char
+    *const public_data[] = {"kind",    "samples",  "events",  "functions", "flame",      "file",
+                            "unnamed",             /* the student's profile */
+                            "text",    "sections", /* their words */
+                            "measure", "speedup",  "saving",  "ratio",     "efficiency", "low",
+                            "high",    "pairs",    "settled", "at_least",  "curve",      NULL};
+
+/* A program chooses each run's time and figure, and so could spell out its input in them. */
+static const char *const data_of_runs[] = {"series", "figure", NULL};
+
+static const char *const public_check_keys[] = {"id",           "name",  "points",
+                                                "extra_credit", "needs", NULL};
+static const char *const public_workload_keys[] = {"build",  "args",    "under",     "env",
+                                                   "stdin",  "cores",   "processes", "limits",
+                                                   "expect", "compare", NULL};
+
+static void keep_only(json_t *object, Words keys, Words more)
+{
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe (object, next, key, value) {
+        if (!g_strv_contains(keys, key) && !(more && g_strv_contains(more, key)))
+            json_object_del(object, key);
+    }
+}
+
+static gboolean has_hidden_workload(const Check *check)
+{
+    for (guint i = 0; i < check->workloads->len; i++) {
+        if (((const Workload *)check->workloads->pdata[i])->hidden)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static CheckResult disclose_outcome(const CheckResult *check)
+{
+    const Verdict *whole = &check->verdict;
+    Verdict verdict = {.share = whole->share,
+                       .pending = whole->pending,
+                       .data = json_copy(whole->data),
+                       .ratio.leaderboard = whole->ratio.leaderboard};
+    keep_only(verdict.data, public_data, has_hidden_workload(check->check) ? NULL : data_of_runs);
+    /* What the staff's programs and references print is theirs. */
+    verdict.message = g_strdup(whole->is_staff_fault ? "The lab's own files failed on the grader"
+                                                     : whole->message);
+    verdict.hint = whole->is_staff_fault ? NULL : g_strdup(whole->hint);
+    return (CheckResult){.check = check->check,
+                         .status = check->status,
+                         .score = check->score,
+                         .overridden = check->overridden,
+                         .verdict = verdict};
+}
+
+Result *disclose(const Result *result, Audience audience)
+{
+    Result *shown = g_new(Result, 1);
+    *shown = (Result){.rubric = result->rubric,
+                      .status = result->status == GRADE_PROVISIONAL ? GRADE_FINAL : result->status,
+                      .score = result->score,
+                      .max_score = result->max_score,
+                      .is_rejected = result->is_rejected,
+                      .checks = g_new(CheckResult, result->count),
+                      .notes = json_copy(result->notes),
+                      .late_days = result->late_days,
+                      .late_penalty = result->late_penalty,
+                      .machine = json_incref(result->machine)};
+    RESULT_EACH (check, result) {
+        gboolean is_concealed = audience == AUDIENCE_PLATFORM ? check->check->disclosure != VISIBLE
+                                                              : check->check->disclosure == HIDDEN;
+        if (!is_concealed || audience == AUDIENCE_PLATFORM)
+            shown->checks[shown->count++] = disclose_outcome(check);
+        shown->conceals_total |= is_concealed;
+        shown->has_error |= !is_concealed && check->status == CHECK_ERROR;
+        if (!is_concealed && (check->status == CHECK_ERROR || check->status == CHECK_PENDING))
+            shown->status = GRADE_PROVISIONAL;
+    }
+    return shown;
+}
+
+/* A checker is the staff's code, and may well solve the task. */
+gboolean disclose_is_public(const Workload *workload)
+{
+    return !workload->hidden && !workload->compare.checker;
+}
+
+void disclose_workload(json_t *entry)
+{
+    keep_only(entry, public_workload_keys, NULL);
+}
+
+/* Takes the private workloads out of a list, unless the check cannot do without them. */
+static Publicity keep_public_workloads(const Check *check, json_t *listed)
+{
+    Publicity publicity = PUBLIC_WHOLE;
+    for (guint i = 0; i < check->workloads->len; i++) {
+        const Workload *workload = check->workloads->pdata[i];
+        if (disclose_is_public(workload))
+            continue;
+        size_t before = json_array_size(listed);
+        for (size_t at = before; at-- > 0;) {
+            if (strcmp(json_as_text(json_array_get(listed, at)), workload->name) == 0)
+                json_array_remove(listed, at);
+        }
+        if (json_array_size(listed) == before || json_array_size(listed) == 0)
+            return PUBLIC_NOT;
+        publicity = PUBLIC_IN_PART;
+    }
+    return publicity;
+}
+
+Publicity disclose_check(const Check *check, json_t *entry)
+{
+    const CheckKind *kind = check_kind_of(check);
+    json_t *settings = json_object_get(entry, kind->schema.key);
+    Publicity of_settings = kind->make_public && check->visibility == VISIBLE
+                                ? kind->make_public(settings)
+                                : PUBLIC_NOT;
+    Publicity of_workloads = keep_public_workloads(check, json_object_get(settings, "workload"));
+    Publicity publicity = MAX(of_settings, of_workloads);
+    keep_only(entry, public_check_keys,
+              (const char *const[]){publicity == PUBLIC_NOT ? NULL : kind->schema.key, NULL});
+    if (publicity == PUBLIC_NOT)
+        json_object_set_new(entry, grader_only_check.schema.key, json_object());
+    if (publicity == PUBLIC_IN_PART)
+        json_object_set_new(entry, "name",
+                            json_sprintf("%s (the grader checks more)", check->name));
+    return publicity;
+}

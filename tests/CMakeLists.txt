@@ -4,6 +4,7 @@ find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # What `scripts/test unit` builds, so that it waits for nothing else.
 add_custom_target(unit)
+add_dependencies(unit perfgrade-trace)
 
 file(GLOB UNIT_TESTS CONFIGURE_DEPENDS unit/*/*.c)
 foreach(source ${UNIT_TESTS})

@@ -57,7 +57,7 @@ static const Call calls[] = {
 #endif
 };
 
-enum { CALLS = sizeof calls / sizeof *calls };
+enum { CALLS = sizeof calls / sizeof *calls, FILTER_LENGTH = CALLS + 6 };
 
 static int install(struct sock_filter *code, unsigned short length, unsigned flags)
 {
@@ -68,20 +68,25 @@ static int install(struct sock_filter *code, unsigned short length, unsigned fla
 /* Returns the descriptor that the kernel tells of calls through, or -1. */
 static int start_listening(void)
 {
-    struct sock_filter code[CALLS + 3] = {
+    struct sock_filter code[FILTER_LENGTH] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr))};
     for (unsigned i = 0; i < CALLS; i++)
-        code[i + 1] =
-            (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, calls[i].number, CALLS - i, 0);
-    code[CALLS + 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-    code[CALLS + 2] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF);
+        code[i + 1] = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, calls[i].number,
+                                                   CALLS - i + 3, 0);
+    const struct sock_filter rest[] = {
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rt_sigaction, 0, 2),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SIGCHLD, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF)};
+    memcpy(code + CALLS + 1, rest, sizeof rest);
     /* Linux 5.0 to 5.4 can stop a call but not let it go on. Only later ones know this flag. */
     if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC_ESRCH, NULL) < 0 &&
         errno != EFAULT)
         return -1;
-    int listener = install(code, CALLS + 3, SECCOMP_FILTER_FLAG_NEW_LISTENER);
+    int listener = install(code, FILTER_LENGTH, SECCOMP_FILTER_FLAG_NEW_LISTENER);
     if (listener < 0 && errno == EACCES && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
-        listener = install(code, CALLS + 3, SECCOMP_FILTER_FLAG_NEW_LISTENER);
+        listener = install(code, FILTER_LENGTH, SECCOMP_FILTER_FLAG_NEW_LISTENER);
     return listener;
 }
 
@@ -131,11 +136,26 @@ static void note(int log, const struct seccomp_notif *stopped, const Call *call)
         append(log, use, folder, path);
 }
 
+/* A signal makes a stopped call fail, unless its handler restarts calls. dash's for SIGCHLD does
+ * not, so `[ -f file ]` would be false whenever a background job ended at that moment. */
+static void restart_after_handler(const struct seccomp_notif *stopped)
+{
+    unsigned long flags = 0;
+    struct iovec ours = {&flags, sizeof flags};
+    struct iovec theirs = {(void *)(stopped->data.args[1] + sizeof(sighandler_t)), sizeof flags};
+    if (process_vm_readv((pid_t)stopped->pid, &ours, 1, &theirs, 1, 0) > 0) {
+        flags |= SA_RESTART;
+        process_vm_writev((pid_t)stopped->pid, &ours, 1, &theirs, 1, 0);
+    }
+}
+
 static void answer(int listener, int log)
 {
     struct seccomp_notif stopped = {0};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &stopped) != 0)
         return;
+    if (stopped.data.nr == SYS_rt_sigaction)
+        restart_after_handler(&stopped);
     for (const Call *call = calls; call < calls + CALLS; call++) {
         if (call->number == (unsigned)stopped.data.nr)
             note(log, &stopped, call);

@@ -160,6 +160,13 @@ class Changes(Rerun):
         self.assert_rerun_gives(ada=3, xena=3, yan=3, zed=3, zoe=3)
 
 
+class Tracing(Rerun):
+    def test_a_generator_finds_its_files_while_its_background_jobs_end(self):
+        script = "for i in $(seq 200); do cat {rubric}/number > copy & [ -f {rubric}/number ] || exit 1; done; wait; cp copy input"
+        self.make_reading(Reading(generator("sh", "-c", script), {"number": "5"}, {}))
+        self.first_run(ada=3)
+
+
 class Economy(Rerun):
     def make_graded_class(self):
         """The lab has both a generator and a checker, each of which reads a file beside it."""

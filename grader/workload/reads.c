@@ -55,8 +55,9 @@ static json_t *digest_of(Reads *reads, char use, const char *path)
     struct stat info;
     if (stat(path, &info) != 0 || !(S_ISDIR(info.st_mode) || S_ISREG(info.st_mode)))
         return json_string("absent");
-    if (use == TRACE_LOOKED_UP)
-        return json_sprintf("size %jd", S_ISDIR(info.st_mode) ? -1 : (intmax_t)info.st_size);
+    /* A file that was only looked up counts whole, since `make` reads it once it has changed. */
+    if (use == TRACE_LOOKED_UP && S_ISDIR(info.st_mode))
+        return json_string("folder");
     if (S_ISDIR(info.st_mode)) {
         g_autoptr(GPtrArray) names = list_folder(reads, path);
         json_t *escaped = json_array();
@@ -218,7 +219,8 @@ GPtrArray *reads_files(const Reads *reads, const json_t *list)
     json_t *digest;
     json_object_foreach ((json_t *)list, key, digest) {
         g_autofree char *path = path_of(reads, key);
-        if (*key == TRACE_READ && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        if ((*key == TRACE_READ || files_relative_to(reads->lab, path)) &&
+            g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
     return paths;

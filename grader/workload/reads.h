@@ -27,7 +27,8 @@ json_t *reads_take(Reads *reads);
 /* Whether every file of such a list is still as it was. */
 gboolean reads_hold(Reads *reads, const json_t *list);
 
-/* The absolute paths of the regular files that were read, by such a list. The caller owns them. */
+/* The absolute paths of such a list's regular files that were read, or looked up in the lab. The
+ * caller owns them. */
 GPtrArray *reads_files(const Reads *reads, const json_t *list);
 
 /* A digest of a file, or of a folder and all that can be reached from it. The caller frees it. */

@@ -45,6 +45,10 @@ READINGS = {
         checker("sh", "{rubric}/check.sh", "{output}", "{expected}", number=4),
         {"check.sh": 'cmp -s "$1" "$2" || grep -qxf "$(dirname "$0")/lenient/answers" "$1" || { echo no; exit 1; }', "lenient/answers": "5\n"},
         {"lenient/answers": "7\n"}),
+    "the source of a checker that make finds up to date": Reading(
+        checker("sh", "-c", "make -s -C {rubric} judge && {rubric}/judge"),
+        {"Makefile": "judge: judge.in\n\tinstall judge.in judge\n", "judge.in": "#!/bin/sh\necho no; exit 0"},
+        {"judge.in": "#!/bin/sh\necho no; exit 1"}, "touch -d yesterday judge.in; make; touch -d '1 hour ago' judge"),
     "a folder of expected outputs": Reading(
         {"expect": {"folder": "expected"}}, {"expected/1/0": "5\n"}, {"expected/1/0": "6\n"}),
 }

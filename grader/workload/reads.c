@@ -164,17 +164,23 @@ char *reads_digest_tree(Reads *reads, const char *path)
     return document_digest(digests);
 }
 
-/* What the command wrote itself is no input of it, even if it reads that back. */
+/* What the command wrote itself is no input of it, even if it reads that back. A file
+ * that it replaced after reading it, as `sed -i` does, is one. */
 void reads_add_trace(Reads *reads, const char *log, gint64 started)
 {
     g_autofree char *records = NULL;
     gsize size = 0;
     gboolean is_whole = g_file_get_contents(log, &records, &size, NULL);
     g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) read = g_hash_table_new(g_str_hash, g_str_equal);
     for (gsize at = 0; at < size; at += strlen(records + at) + 1) {
+        char *name = records + at + 1;
         is_whole &= records[at] != TRACE_INCOMPLETE;
-        if (records[at] == TRACE_WRITTEN)
-            g_hash_table_add(written, plain_path(reads, records + at + 1));
+        if (records[at] == TRACE_READ)
+            g_hash_table_add(read, name);
+        if (records[at] == TRACE_WRITTEN ||
+            (records[at] == TRACE_REPLACED && !g_hash_table_contains(read, name)))
+            g_hash_table_add(written, plain_path(reads, name));
     }
     for (gsize at = 0; at < size; at += strlen(records + at) + 1) {
         g_autofree char *path =

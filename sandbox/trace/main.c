@@ -30,30 +30,36 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_NOT_STARTED = 127, NO_FLAGS = -1 };
+enum { EXIT_NOT_STARTED = 127, NONE = -1 };
 
 typedef struct {
     unsigned number;
-    int path;  /* which argument it is; after a folder's descriptor if it is not the first */
-    int flags; /* likewise, for those of open */
+    int folder; /* which argument is the descriptor that the path starts from */
+    int path;   /* likewise */
+    int flags;  /* likewise, for those of open */
     char use;
 } Call;
 
 static const Call calls[] = {
-    {SYS_openat, 1, 2, TRACE_READ},
-    {SYS_openat2, 1, NO_FLAGS, TRACE_READ},
-    {SYS_execve, 0, NO_FLAGS, TRACE_READ},
-    {SYS_linkat, 1, NO_FLAGS, TRACE_READ},
-    {SYS_newfstatat, 1, NO_FLAGS, TRACE_LOOKED_UP},
-    {SYS_statx, 1, NO_FLAGS, TRACE_LOOKED_UP},
-    {SYS_faccessat, 1, NO_FLAGS, TRACE_LOOKED_UP},
-    {SYS_faccessat2, 1, NO_FLAGS, TRACE_LOOKED_UP},
+    {SYS_openat, 0, 1, 2, TRACE_READ},
+    {SYS_openat2, 0, 1, NONE, TRACE_READ},
+    {SYS_execve, NONE, 0, NONE, TRACE_READ},
+    {SYS_linkat, 0, 1, NONE, TRACE_READ},
+    {SYS_newfstatat, 0, 1, NONE, TRACE_LOOKED_UP},
+    {SYS_statx, 0, 1, NONE, TRACE_LOOKED_UP},
+    {SYS_faccessat, 0, 1, NONE, TRACE_LOOKED_UP},
+    {SYS_faccessat2, 0, 1, NONE, TRACE_LOOKED_UP},
+    {SYS_renameat2, 2, 3, NONE, TRACE_REPLACED},
+#ifdef SYS_renameat
+    {SYS_renameat, 2, 3, NONE, TRACE_REPLACED},
+#endif
 #ifdef SYS_open
-    {SYS_open, 0, 1, TRACE_READ},
-    {SYS_link, 0, NO_FLAGS, TRACE_READ},
-    {SYS_stat, 0, NO_FLAGS, TRACE_LOOKED_UP},
-    {SYS_lstat, 0, NO_FLAGS, TRACE_LOOKED_UP},
-    {SYS_access, 0, NO_FLAGS, TRACE_LOOKED_UP},
+    {SYS_rename, NONE, 1, NONE, TRACE_REPLACED},
+    {SYS_open, NONE, 0, 1, TRACE_READ},
+    {SYS_link, NONE, 0, NONE, TRACE_READ},
+    {SYS_stat, NONE, 0, NONE, TRACE_LOOKED_UP},
+    {SYS_lstat, NONE, 0, NONE, TRACE_LOOKED_UP},
+    {SYS_access, NONE, 0, NONE, TRACE_LOOKED_UP},
 #endif
 };
 
@@ -119,18 +125,18 @@ static void note(int log, const struct seccomp_notif *stopped, const Call *call)
         append(log, TRACE_INCOMPLETE, "", "");
     if (!*path)
         return;
-    if (call->path == 0 || (int)arguments[0] == AT_FDCWD)
+    if (call->folder == NONE || (int)arguments[call->folder] == AT_FDCWD)
         snprintf(link, sizeof link, "/proc/%u/cwd", stopped->pid);
     else
-        snprintf(link, sizeof link, "/proc/%u/fd/%d", stopped->pid, (int)arguments[0]);
+        snprintf(link, sizeof link, "/proc/%u/fd/%d", stopped->pid, (int)arguments[call->folder]);
     ssize_t length = *path == '/' ? 0 : readlink(link, folder, PATH_MAX - 1);
     if (length > 0)
         folder[length] = '/';
-    uint64_t flags = call->flags == NO_FLAGS ? 0 : arguments[call->flags];
+    uint64_t flags = call->flags == NONE ? 0 : arguments[call->flags];
     char use = call->use;
     if (flags & O_PATH)
         use = TRACE_LOOKED_UP;
-    else if ((flags & O_ACCMODE) == O_WRONLY || flags & (O_TRUNC | O_EXCL))
+    else if ((flags & O_ACCMODE) == O_WRONLY || flags & (O_TRUNC | O_EXCL | O_APPEND))
         use = TRACE_WRITTEN;
     if (length >= 0)
         append(log, use, folder, path);

@@ -170,6 +170,23 @@ class Tracing(Rerun):
         self.make_reading(Reading(generator("sh", "-c", script), {"number": "5"}, {}))
         self.first_run(ada=3)
 
+    def assert_checker_settles(self, script):
+        self.make_reading(Reading(checker("sh", "{rubric}/check.sh", "{rubric}"), {"check.sh": script}, {}))
+        self.first_run(ada=3)
+        self.assertEqual(self.measured(), 0)
+
+    def test_a_checker_may_open_its_log_to_append_and_read(self):
+        self.assert_checker_settles("""/usr/bin/python3 -c "open('$1/log', 'a+').write('ran')" """)
+
+    def test_a_checker_may_move_what_it_built_into_place(self):
+        self.assert_checker_settles('cp /bin/true built && mv built "$1/new" && mv "$1/new" "$1/judge" && "$1/judge"')
+
+    def test_a_generator_that_edits_its_data_in_place_still_depends_on_it(self):
+        self.make_reading(Reading(generator("sh", "-c", "sed -i s/x// {rubric}/number; cp {rubric}/number input"), {"number": "5"}, {}))
+        self.first_run(ada=3)
+        write_files(self.folder / "lab", {"number": "6"})
+        self.assert_rerun_gives(ada=0)
+
 
 class Economy(Rerun):
     def make_graded_class(self):

@@ -1,5 +1,6 @@
 #include "grader/batch/records.h"
 
+#include "grader/base/fault.h"
 #include "grader/lab/keys.h"
 #include "grader/measure/prepare.h"
 #include "grader/rubric/document.h"
@@ -131,16 +132,28 @@ static void choose(Evidence *evidence, const char *id, const char *kind, Fact *c
         g_hash_table_remove(evidence->outdated, id);
 }
 
+/* Shows only if measuring again did not replace it, so the file changed during this batch. */
+static Fact *explain_change(const Fact *fact)
+{
+    g_autoptr(GError) error = NULL;
+    fault(&error, FAULT_STAFF, "A file that the checker reads changed while the batch ran");
+    fault_hint(&error, "Run the batch again. A checker must not rewrite a file that it reads.");
+    return fact_new(fact->check, fact->kind, NULL, error);
+}
+
 /* A fact is found by its key, so a check that was only given another id keeps it. */
 static Evidence *evidence_of(const Records *records, const Task *task, const GPtrArray *facts)
 {
     Words keys = records_keys(records, task->salt);
     Evidence *evidence = evidence_new();
-    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_key =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)fact_unref);
     for (guint i = 0; i < facts->len; i++) {
         Fact *fact = facts->pdata[i];
         if (is_current(records, fact))
-            g_hash_table_insert(by_key, fact->key, fact);
+            g_hash_table_insert(by_key, fact->key, fact_ref(fact));
+        else if (fact->key && !g_hash_table_contains(by_key, fact->key))
+            g_hash_table_insert(by_key, fact->key, explain_change(fact));
         if (fact_is_sound(fact))
             g_hash_table_insert(evidence->outdated, g_strdup(fact->check), fact_ref(fact));
     }

@@ -181,6 +181,11 @@ class Tracing(Rerun):
     def test_a_checker_may_move_what_it_built_into_place(self):
         self.assert_checker_settles('cp /bin/true built && mv built "$1/new" && mv "$1/new" "$1/judge" && "$1/judge"')
 
+    def test_a_change_to_what_a_checker_read_during_the_batch_is_named(self):
+        self.make_reading(Reading(checker("sed", "-i", "s/^/1/", "{rubric}/count"), {"count": "1\n"}, {}))
+        self.batch(status=None)
+        self.assertRegex(self.table()[0]["reason"], "A file that the checker reads changed")
+
     def test_a_generator_that_edits_its_data_in_place_still_depends_on_it(self):
         self.make_reading(Reading(generator("sh", "-c", "sed -i s/x// {rubric}/number; cp {rubric}/number input"), {"number": "5"}, {}))
         self.first_run(ada=3)

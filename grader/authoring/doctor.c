@@ -1,7 +1,6 @@
 #include "grader/authoring/doctor.h"
 
 #include "grader/authoring/findings.h"
-#include "grader/base/fault.h"
 #include "grader/base/host.h"
 #include "grader/build/rust.h"
 #include "grader/jail/boundary.h"

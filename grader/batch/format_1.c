@@ -2,7 +2,6 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/host.h"
-#include "grader/intake/lookup.h"
 #include "grader/lab/keys.h"
 #include "grader/measure/copy.h"
 #include "grader/rubric/document.h"

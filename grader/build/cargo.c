@@ -1,4 +1,3 @@
-#include "grader/base/fault.h"
 #include "grader/base/files.h"
 #include "grader/base/text.h"
 #include "grader/build/cargo_log.h"

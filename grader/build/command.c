@@ -1,4 +1,3 @@
-#include "grader/base/files.h"
 #include "grader/build/build.h"
 
 typedef struct {

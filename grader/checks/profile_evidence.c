@@ -1,7 +1,6 @@
 #include "grader/checks/profile_evidence.h"
 
 #include "grader/base/fault.h"
-#include "grader/base/files.h"
 #include "grader/base/progress.h"
 #include "grader/intake/lookup.h"
 #include "grader/profile/reading.h"

@@ -1,6 +1,5 @@
 #include "grader/profile/task.h"
 
-#include "grader/base/fault.h"
 #include "grader/base/files.h"
 #include "grader/intake/archive.h"
 #include "grader/profile/formats.h"

@@ -1,6 +1,5 @@
 #include "grader/rubric/schema.h"
 
-#include "grader/base/fault.h"
 #include "grader/base/text.h"
 #include "grader/rubric/rubric.h"
 

@@ -33,9 +33,9 @@ static char *copy_folder(const Intake *intake, const char *folder, GError **erro
 }
 
 /* Leaves `*tree` NULL for a file that is no archive. */
-static gboolean unpack(const Intake *intake, const char *file, char **tree, GError **error)
+static gboolean unpack(const Intake *intake, const char *file, const char *name, char **tree,
+                       GError **error)
 {
-    g_autofree char *name = g_path_get_basename(file);
     g_autofree char *folder = jail_private_path(intake->jail, "tree");
     g_autoptr(json_t) request = json_pack("{so so}", "name", json_text(name), "real_folders",
                                           json_from_strings((Words)intake->real_folders));
@@ -59,9 +59,9 @@ static char *open_submission(const Intake *intake, const Submission *handed_in, 
     if (g_file_test(submission, G_FILE_TEST_IS_DIR))
         return copy_folder(intake, submission, error);
     char *tree = NULL;
-    if (unpack(intake, submission, &tree, error) && !tree) {
-        g_autofree char *name = g_path_get_basename(submission);
-        fault(error, FAULT_STUDENT, "%s is not a crate, tar, zip or 7z archive", name);
+    /* The file's name is a student's, and all who hand in the same bytes share these words. */
+    if (unpack(intake, submission, "The submission", &tree, error) && !tree) {
+        fault(error, FAULT_STUDENT, "The submission is not a crate, tar, zip or 7z archive");
         fault_hint(error,
                    "Hand in the file that `cargo package` or `perfgrade check --pack` writes.");
     }
@@ -86,7 +86,7 @@ static gboolean unpack_inner(const Intake *intake, const char *tree, const GPtrA
         g_autofree char *unpacked = NULL;
         /* Beside loose work, a damaged file is for the check that reads it to report. */
         g_autoptr(GError) failure = NULL;
-        if (!unpack(intake, path, &unpacked, &failure) &&
+        if (!unpack(intake, path, files->pdata[i], &unpacked, &failure) &&
             (!loose_matches || fault_kind(failure) != FAULT_STUDENT))
             return fault_repeat(error, failure);
         if (!unpacked || (files->len > 1 && count_matches(intake, unpacked) <= loose_matches))

@@ -164,6 +164,18 @@ class Changes(Rerun):
         self.assert_rerun_gives(ada=3, xena=3, yan=3, zed=3, zoe=3)
 
 
+class Sharing(Rerun):
+    def test_no_report_names_another_student_who_handed_in_the_same_bytes(self):
+        self.make_lab()
+        (self.folder / "class").mkdir()
+        for name, content in {"first": b"", "second": b"", "third": b"PK\3\4" + bytes(40), "fourth": b"PK\3\4" + bytes(40)}.items():
+            (self.folder / f"class/{name}-student.zip").write_bytes(content)
+        self.batch()
+        for row in self.table():
+            self.assertEqual(row["status"], "rejected")
+            self.assertNotIn("-student", row["reason"] + self.report(row["student"]))
+
+
 class Tracing(Rerun):
     def test_a_generator_finds_its_files_while_its_background_jobs_end(self):
         script = "for i in $(seq 200); do cat {rubric}/number > copy & [ -f {rubric}/number ] || exit 1; done; wait; cp copy input"

@@ -6,9 +6,10 @@
 
 #include <fnmatch.h>
 
-/* Anonymous grading has letters for an id, and a typed answer has no number of its own. */
+/* Anonymous grading has letters for an id, and a typed answer has no number of its own. A name is
+ * empty if Canvas kept none of its characters. */
 static const char canvas_name[] =
-    "^(?<late>LATE_)?(?<name>.+?)(?<late>_LATE|_late)?_(?<user>\\d{1,20}|(?<=anon_)[[:alnum:]]{5})_"
+    "^(?<late>LATE_)?(?<name>.*?)(?<late>_LATE|_late)?_(?<user>\\d{1,20}|(?<=anon_)[[:alnum:]]{5})_"
     "(?:(?<number>\\d+)_|(?=(?:text|link)\\.html$))(?<file>.+)$";
 static const char moodle_name[] =
     "^(?<name>.+?)_(?<user>\\d{1,20})_assignsubmission_[a-z]+_?(?<file>.*)$";
@@ -178,7 +179,7 @@ static void add_student(const ExportFolder *export, GPtrArray *files, const GPtr
     g_autofree char *folder =
         g_build_filename(export->request->staging, "students", first->owner, NULL);
     RosterEntry *entry = roster_add(export->roster, first->owner, folder);
-    roster_add_member(entry, first->name, "", "", first->user);
+    roster_add_member(entry, *first->name ? first->name : first->user, "", "", first->user);
     drop_earlier_attempts(entry, files);
     if (g_mkdir_with_parents(folder, 0755) != 0)
         fault_errno(export->error, "create", folder);

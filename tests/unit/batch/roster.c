@@ -52,6 +52,7 @@ TEST(exports_are_told_apart)
         {"a_1_1_m.c b_1_2_m.c c_2_3_m.c d_3_4_m.c e_4_5_m.c", "*ambiguous*"},
         {"ada_101_7_lab.zip", "ada_101:lab.zip"},
         {"li_1_7_lab.zip li_LATE_2_8_lab.zip notes.txt", "li_1:lab.zip li_2:lab.zip notes_txt"},
+        {"_101_7_a.c _102_8_a.c bob_103_9_a.c", "_101:a.c _102:a.c bob_103:a.c"},
         {"ada_101_text.html bob_102_9_a.c", "ada_101:text.html bob_102:a.c"},
         {"LATE_anon_aB3dE_8_a.c anon_Zz9yX_9_a.c", "anon_aB3dE:a.c anon_Zz9yX:a.c"},
         {"A_5_assignsubmission_file_/a.c B_5_assignsubmission_file_a-1.c", "A_5:a.c B_5:a-1.c"},

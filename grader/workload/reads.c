@@ -79,8 +79,20 @@ static json_t *digest_of(Reads *reads, char use, const char *path)
                         info.st_mode & S_IXUSR ? " executable" : "");
 }
 
+/* A search of the lab goes through the grades too, whose folders fill up as the batch runs. */
+static gboolean is_folder_of_grades(const Reads *reads, const char *path)
+{
+    const char *relative = files_relative_to(reads->lab, path);
+    g_autofree char *top = relative ? g_strndup(relative, strcspn(relative, "/")) : NULL;
+    g_autofree char *marker = g_build_filename(reads->lab, top, ".perfgrade", "lock", NULL);
+    return top && *top && g_file_test(marker, G_FILE_TEST_EXISTS) &&
+           g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
 static gboolean is_left_out(const Reads *reads, const char *path)
 {
+    if (is_folder_of_grades(reads, path))
+        return TRUE;
     if (files_relative_to(reads->scratch, path) || files_relative_to(path, reads->scratch))
         return strcmp(path, reads->lab) != 0;
     for (size_t i = 0; !files_relative_to(reads->lab, path) && i < G_N_ELEMENTS(system_folders);

@@ -198,6 +198,12 @@ class Tracing(Rerun):
         self.batch(status=None)
         self.assertRegex(self.table()[0]["reason"], "A file that the checker reads changed")
 
+    def test_a_checker_may_search_a_lab_that_holds_the_grades(self):
+        self.make_reading(Reading(checker("find", "{rubric}", "-name", "answers"), {}, {}))
+        self.batch(out="lab/grades", status=None)
+        self.assert_scores("lab/grades", ada=3)
+        self.assertEqual(self.measured(out="lab/grades"), 0)
+
     def test_a_generator_that_edits_its_data_in_place_still_depends_on_it(self):
         self.make_reading(Reading(generator("sh", "-c", "sed -i s/x// {rubric}/number; cp {rubric}/number input"), {"number": "5"}, {}))
         self.first_run(ada=3)

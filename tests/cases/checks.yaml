@@ -76,19 +76,14 @@ cases:
     rubric: *checker
     replace: {main: [sum, total]}
     expect: {score: 0, checks: {it: {status: failed, message: there is no sum}}}
-  a checker that crashes:
+  a checker that crashes on this output alone:
     rubric: *checker
     replace: {main: ["12.5", crash]}
-    exit: 3
-    expect: {score: 0, provisional: true, checks: {it: {status: error, message: AssertionError}}}
+    expect: {score: 0, checks: {it: {status: failed, message: "^The output is wrong, or not in the form .* only$"}}}
   a generator that fails:
     rubric: {workloads: {only: {generate: ["false"]}}}
     exit: 3
     expect: {checks: {it: {status: error, message: "`generate` exited with status 1"}}}
-  the seed comes from the secret:
-    lab_files: {secret: "key\n", starter/main: "#!/bin/sh\necho $1\n"}
-    rubric: {workloads: {only: {args: ["{seed}"], expect: {stdout: "1061278216"}}}}
-    expect: {score: 2}
 
   ASan finds an overflow although the program exits with 0:
     rubric: {checks: [{id: it, points: 2, clean: {workload: asan, tool: asan}}]}

@@ -169,7 +169,7 @@ class Batch(Case):
         self.assertEqual(self.grades(), {"ada": (18, "graded"), "bob": (0, "graded")})
         self.assertIn("10 in the last run, now 18", (self.folder / "out/index.html").read_text())
         self.make_class(bob={"main.c": program(extra="n--;")})
-        self.assertEqual(self.started(), (1, 1))
+        self.assertEqual(self.started(), (1, 2))  # his, and the starter's on his new input
         self.set_rubric("checks:\n", "  other: {build: plain, generate: [sh, -c, echo 5 > in], stdin: in}\nchecks:\n  - {id: new, points: 1, output: {workload: other}}\n")
         self.assertEqual(self.started(), (2, 3))
 

@@ -23,6 +23,11 @@ static const struct {
     [CAUSE_NO_ARTIFACT] = {.name = "no-artifact",
                            "The {subject} build ended without an error, but made no {detail}",
                            "Keep the program's name and place as they are in the starter."},
+    [CAUSE_HARNESS_REPLACED] =
+        {.name = "harness-replaced",
+         "The {subject} build must keep the lab's harness as it is, but {detail}",
+         "Build the starter's own files unchanged, as the starter does, and put your work in the "
+         "functions that they call."},
     [CAUSE_CRASH] = {"crash", RUN_ENDED,
                      "Run it on the same kind of input to find the cause. It can use only its "
                      "current folder, and may start other programs only if the lab says so.",

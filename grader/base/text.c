@@ -177,3 +177,8 @@ gboolean text_parse_time(const char *text, gint64 *seconds)
     *seconds = time ? g_date_time_to_unix(time) : 0;
     return time != NULL;
 }
+
+gboolean text_matches(const char *text, const char *pattern)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+}

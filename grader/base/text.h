@@ -25,6 +25,9 @@ char *text_size(guint64 bytes);
 char *text_capture(GBytes *text, const char *pattern);
 gboolean text_has_match(GBytes *text, const char *pattern);
 
+/* For one word or path, in any encoding. */
+gboolean text_matches(const char *text, const char *pattern);
+
 /* Bytes that belong to someone else, and need not end with NUL. */
 typedef struct {
     const char *start;

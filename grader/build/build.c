@@ -3,6 +3,7 @@
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
 #include "grader/base/text.h"
+#include "grader/build/harness.h"
 #include "grader/build/overlay.h"
 #include "sandbox/tree.h"
 
@@ -45,7 +46,8 @@ Job *build_step(Build *build, Words command, Words environment, GError **error)
             return NULL;
         }
     }
-    g_auto(GStrv) settings = words_join(environment, build->spec->env);
+    g_auto(GStrv) given = words_join(environment, build->spec->env);
+    g_auto(GStrv) settings = words_join((Words)given, (Words)build->recording);
     JobSpec spec = {
         .policy = JOB_BUILD,
         .job_folder = build->job_folder,
@@ -87,8 +89,9 @@ gboolean build_fail(const Build *build, Cause cause, const char *log, GError **e
 
 gboolean build_explain(const Build *build, const Job *step, GError **error)
 {
-    static const char first_error[] = "^error\\b|: (fatal )?error\\b|undefined reference|^CMake "
-                                      "Error|^make.*\\*\\*\\*|^ninja: error";
+    static const char first_error[] =
+        "^error\\b|: (fatal )?error\\b|undefined reference|"
+        "multiple definition|^CMake Error|^make.*\\*\\*\\*|^ninja: error";
     /* ninja prints the compiler's messages on standard output. */
     gboolean on_stdout = g_bytes_get_size(step->err) == 0;
     g_autofree char *excerpt =
@@ -188,13 +191,25 @@ char *build_shorten_paths(const Build *build, const char *text)
     return g_string_free(message, FALSE);
 }
 
+static gboolean run(Build *build, const char *tree, BuildMode mode, GError **error)
+{
+    const BuildSpec *spec = build->spec;
+    g_autoptr(Harness) harness = NULL;
+    if (mode == BUILD_AS_IS && (spec->protect || spec->take) &&
+        !(harness = harness_new(build, tree, error)))
+        return FALSE;
+    if (!build_system_of(spec)->run(build, spec->system.settings, error))
+        return overlay_explain_missing(spec, tree, build->builder->starter, error);
+    /* Linking again leaves a new file, so the artifact is looked at twice. */
+    return !harness || (accept_artifact(build, error) && harness_enforce(harness, error));
+}
+
 Build *build_tree(Builder *builder, const BuildSpec *spec, const char *tree, BuildMode mode)
 {
     Build *build = g_new(Build, 1);
     *build = (Build){.spec = spec, .builder = builder, .seconds_left = spec->limits.seconds};
     GError **error = &build->failure;
-    if (prepare(build, tree, mode, error) &&
-        build_system_of(spec)->run(build, spec->system.settings, error) &&
+    if (prepare(build, tree, mode, error) && run(build, tree, mode, error) &&
         job_folder_seal(build->job_folder, build->folder, error) && accept_artifact(build, error))
         return build;
     g_clear_pointer(&build->artifact, g_free);
@@ -216,5 +231,7 @@ void build_free(Build *build)
     g_free(build->debug_flags);
     g_free(build->main_source);
     g_free(build->target);
+    g_free(build->compiler_log);
+    g_strfreev(build->recording);
     g_free(build);
 }

@@ -28,9 +28,14 @@ typedef struct {
     char *debug_flags;  /* what it saw about debug information, for messages; may be NULL */
     char *main_source;  /* relative to the project; may be NULL */
     char *target;       /* the name that the build system knows the artifact by; may be NULL */
+    GStrv recording;    /* settings for each step, while its calls to compilers are logged */
+    gboolean is_relinked; /* the grader compiled the harness and linked the artifact */
+    char *compiler_log;   /* cargo's lines that run rustc; may be NULL */
     double seconds_left;
     GError *failure;
 } Build;
+
+typedef struct Harness Harness;
 
 /* A unit of a binary's DWARF. */
 typedef struct {
@@ -52,6 +57,8 @@ typedef struct {
     /* Replaces the sources by ones that compile, so that the build's settings can be judged. */
     gboolean (*blank_sources)(const char *project, GError **error);
     char *(*other_origin)(const void *settings, const char *path);
+    /* For a system whose programs the grader cannot link again: refuses what evades the harness. */
+    gboolean (*check_harness)(Harness *harness, GError **error);
     /* For `init`: the file that marks such a project, and its settings as YAML. `run` then gets
      * the default settings, and builds whatever program there is. */
     const char *marker;

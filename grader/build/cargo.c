@@ -1,6 +1,7 @@
 #include "grader/base/files.h"
 #include "grader/base/text.h"
 #include "grader/build/cargo_log.h"
+#include "grader/build/relink.h"
 #include "grader/intake/lookup.h"
 
 #include <unistd.h>
@@ -100,6 +101,37 @@ static gboolean run(Build *build, const void *data, GError **error)
            cargo_log_explain(build, settings->profile, step, error);
 }
 
+static gboolean check_rustc_flags(const Harness *harness, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit_set(harness->build->compiler_log, " \n'`", -1);
+    for (char **word = words; *word; word++) {
+        const char *value = strchr(*word, '=');
+        gboolean is_own_linker = text_matches(*word, "^(-C|--codegen=)?linker=.*/") &&
+                                 !compiler_calls_is_installed(harness->build, value + 1);
+        gboolean is_link_option = text_matches(*word, "link[-_]args?=");
+        if (is_own_linker || (is_link_option && relink_redirects(value + 1)) ||
+            (g_str_has_prefix(*word, "-Wl,") && relink_redirects(*word)))
+            return harness_refuse(harness, error, "it links with %s", *word);
+        if (text_matches(*word, "^(--extern=)?(std|core)="))
+            return harness_refuse(harness, error, "it has a dependency in place of Rust's library");
+    }
+    return TRUE;
+}
+
+static gboolean check_harness(Harness *harness, GError **error)
+{
+    const char *source = harness->build->main_source;
+    const Build *starter = source && harness_has(harness, source) ? NULL : harness_starter(harness);
+    if (starter && starter->main_source && harness_has(harness, starter->main_source))
+        return harness_refuse(harness, error, "it compiles %s in place of %s",
+                              source ? source : "another file", starter->main_source);
+    if (harness_has(harness, "src/lib.rs") && !strstr(harness->build->compiler_log, " src/lib.rs "))
+        return harness_refuse(harness, error, "it does not compile src/lib.rs");
+    return harness_has(harness, "Cargo.toml") && harness->build->spec->take
+               ? TRUE
+               : check_rustc_flags(harness, error);
+}
+
 static const char *toolchain(Builder *builder)
 {
     const RustToolchain *rust = builder_rust(builder, NULL);
@@ -193,6 +225,7 @@ const BuildSystem cargo_system = {
     .owns_unit = owns_unit,
     .blank_sources = blank_sources,
     .other_origin = other_origin,
+    .check_harness = check_harness,
     .marker = "Cargo.toml",
     .suggest = suggest,
 };

@@ -88,6 +88,13 @@ gboolean cargo_log_read(Build *build, const char *program, const Job *step)
     build->optimisation = g_strdup(json_get_text(json_object_get(record, "profile"), "opt_level"));
     build->target = g_strdup(json_get_text(json_object_get(record, "target"), "name"));
     find_rustc_line(build, build->target, step->err);
+    GString *calls = g_string_new("");
+    LineReader lines = text_lines(step->err);
+    for (Span line; text_next_line(&lines, &line);) {
+        if (g_strstr_len(line.start, (gssize)line.length, " --crate-name "))
+            g_string_append_printf(calls, "%.*s\n", (int)line.length, line.start);
+    }
+    build->compiler_log = g_string_free(calls, FALSE);
     return TRUE;
 }
 

@@ -4,10 +4,11 @@
 #include "grader/base/files.h"
 #include "grader/intake/lookup.h"
 
-static gboolean copy_one(const char *from, const char *to, const char *file, GError **error)
+static gboolean copy_one(const char *from, const char *file, const char *to, const char *name,
+                         GError **error)
 {
     g_autofree char *source = g_build_filename(from, file, NULL);
-    g_autofree char *target = g_build_filename(to, file, NULL);
+    g_autofree char *target = g_build_filename(to, name, NULL);
     /* The student may have a file where the starter has a folder. */
     for (char *slash = target + strlen(to); (slash = strchr(slash + 1, '/'));) {
         g_autofree char *folder = g_strndup(target, (gsize)(slash - target));
@@ -20,16 +21,10 @@ static gboolean copy_one(const char *from, const char *to, const char *file, GEr
 gboolean overlay_files(const char *from, const char *to, const GPtrArray *files, GError **error)
 {
     for (guint i = 0; i < files->len; i++) {
-        if (!copy_one(from, to, files->pdata[i], error))
+        if (!copy_one(from, files->pdata[i], to, files->pdata[i], error))
             return FALSE;
     }
     return TRUE;
-}
-
-static gboolean take_files(Words globs, const char *student, const char *project, GError **error)
-{
-    g_autoptr(GPtrArray) files = lookup_required(student, globs, error);
-    return files && overlay_files(student, project, files, error);
 }
 
 static GPtrArray *protected_files(const BuildSpec *spec, const char *staff)
@@ -45,6 +40,83 @@ static GPtrArray *protected_files(const BuildSpec *spec, const char *staff)
             g_ptr_array_remove_index(files, i);
     }
     return files;
+}
+
+static gboolean has(const GPtrArray *files, const char *file)
+{
+    return g_ptr_array_find_with_equal_func((GPtrArray *)files, file, g_str_equal, NULL);
+}
+
+GPtrArray *overlay_staff_files(const BuildSpec *spec, const char *staff)
+{
+    g_autoptr(GPtrArray) guarded = protected_files(spec, staff);
+    if (!spec->take)
+        return g_steal_pointer(&guarded);
+    g_autoptr(GPtrArray) taken = lookup_matches(staff, spec->take);
+    GPtrArray *files = files_list(staff);
+    for (guint i = files->len; i-- > 0;) {
+        if (has(taken, files->pdata[i]) && !has(guarded, files->pdata[i]))
+            g_ptr_array_remove_index(files, i);
+    }
+    return files;
+}
+
+/* The entry of `files` that is `name`, or else that differs from it only in case; or NULL. */
+static const char *find_spelling(const GPtrArray *files, const char *name)
+{
+    const char *found = NULL;
+    for (guint i = 0; i < files->len; i++) {
+        if (strcmp(files->pdata[i], name) == 0)
+            return files->pdata[i];
+        if (g_ascii_strcasecmp(files->pdata[i], name) == 0)
+            found = files->pdata[i];
+    }
+    return found;
+}
+
+static gboolean take_files(Words globs, const char *student, const char *project, GError **error)
+{
+    g_autoptr(GPtrArray) files = lookup_required(student, globs, error);
+    if (!files)
+        return FALSE;
+    for (Words glob = globs; *glob; glob++) {
+        if (!strpbrk(*glob, "*?[") && !find_spelling(files, *glob))
+            return lookup_missing(student, (const char *const[]){*glob, NULL}, error);
+    }
+    g_autoptr(GPtrArray) replaced = lookup_matches(project, globs);
+    for (guint i = 0; i < replaced->len; i++) {
+        g_autofree char *path = g_build_filename(project, replaced->pdata[i], NULL);
+        files_remove(path);
+    }
+    for (guint i = 0; i < files->len; i++) {
+        /* The build knows the file by the starter's spelling. */
+        const char *file = files->pdata[i];
+        const char *name = find_spelling(replaced, file);
+        if (!copy_one(student, file, project, name && !has(files, name) ? name : file, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean overlay_explain_missing(const BuildSpec *spec, const char *tree, const char *starter,
+                                 GError **error)
+{
+    if (!spec->take || fault_kind(*error) != FAULT_STUDENT)
+        return FALSE;
+    g_autofree char *student = g_canonicalize_filename(spec->dir, tree);
+    g_autofree char *staff = g_canonicalize_filename(spec->dir, starter);
+    g_autoptr(GPtrArray) expected = lookup_matches(staff, spec->take);
+    g_autoptr(GPtrArray) guarded = protected_files(spec, staff);
+    g_autoptr(GPtrArray) files = lookup_matches(student, spec->take);
+    for (guint i = 0; i < expected->len; i++) {
+        const char *file = expected->pdata[i];
+        if (!find_spelling(files, file) && !has(guarded, file))
+            return fault_hint(error,
+                              "The submission has no %s, and the starter's is not used in its "
+                              "place. If the build needs it, hand it in, even if it is unchanged.",
+                              file);
+    }
+    return FALSE;
 }
 
 void overlay_note_differences(const BuildSpec *spec, const char *tree, const char *starter,

@@ -8,6 +8,13 @@
 gboolean overlay_tree(const BuildSpec *spec, const char *tree, const char *starter,
                       const char *copy, GError **error);
 
+/* The files of `staff`, the build's folder in the starter, that the student cannot replace. */
+GPtrArray *overlay_staff_files(const BuildSpec *spec, const char *staff);
+
+/* Adds to a failed build's fault a file of the starter's that `take` left out. Returns FALSE. */
+gboolean overlay_explain_missing(const BuildSpec *spec, const char *tree, const char *starter,
+                                 GError **error);
+
 /* Appends a note for each protected file that the student changed. */
 void overlay_note_differences(const BuildSpec *spec, const char *tree, const char *starter,
                               json_t *notes);

@@ -6,7 +6,8 @@
 
 #define LOG "commands.log"
 
-enum { LARGEST_LOG = 16 << 20 };
+/* So that a forged log can neither keep the grader busy nor make a command too long to start. */
+enum { LARGEST_LOG = 4 << 20, MOST_CALLS = 2000, MOST_WORDS = 2000, LONGEST_CALL = 100000 };
 
 gboolean compiler_calls_is_source(const char *path)
 {
@@ -112,7 +113,7 @@ static CompilerCall *call_new(const Build *build, const char *folder, Words word
 
 static void note_strip(GPtrArray *calls, Words words)
 {
-    for (guint i = 0; i < calls->len; i++) {
+    for (guint i = calls->len - MIN(calls->len, COMPILER_CALLS_RECENT); i < calls->len; i++) {
         CompilerCall *call = calls->pdata[i];
         for (Words word = words + 1; call->links && *word; word++) {
             g_autofree char *path = compiler_calls_resolve(call, *word);
@@ -123,6 +124,8 @@ static void note_strip(GPtrArray *calls, Words words)
 
 static void add_call(GPtrArray *calls, const Build *build, const char *folder, Words words)
 {
+    static const char compiler[] =
+        "(^|/)(\\w+-)*(g?cc|[gc]\\+\\+|clang(\\+\\+)?|gfortran)(-[\\d.]+)?$";
     static const char *const no_code[] = {"-E", "-S", "-M", "-MM", "-cc1", "-fsyntax-only", NULL};
     for (Words word = words; *word; word++) {
         if (g_strv_contains(no_code, *word))
@@ -130,7 +133,7 @@ static void add_call(GPtrArray *calls, const Build *build, const char *folder, W
     }
     if (text_matches(*words, "(^|[/-])strip$"))
         note_strip(calls, words);
-    else if (text_matches(*words, "(^|[/-])(g?cc|[gc]\\+\\+|clang(\\+\\+)?|gfortran)(-[\\d.]+)?$"))
+    else if (text_matches(*words, compiler))
         g_ptr_array_add(calls, call_new(build, folder, words));
 }
 
@@ -153,7 +156,11 @@ GPtrArray *compiler_calls_finish(Build *build)
             break;
         g_autofree const char **words = g_new0(const char *, count + 1);
         memcpy((void *)words, (void *)&fields->pdata[at + 2], count * sizeof *words);
-        add_call(calls, build, fields->pdata[at + 1], words);
+        const char *folder = fields->pdata[at + 1];
+        const char *last = words[count - 1];
+        if (calls->len < MOST_CALLS && count <= MOST_WORDS && strlen(folder) < 512 &&
+            last + strlen(last) - folder <= LONGEST_CALL)
+            add_call(calls, build, folder, words);
     }
     return calls;
 }

@@ -3,6 +3,9 @@
 
 #include "grader/build/build.h"
 
+/* How many of the last calls are searched for a program that was stripped or moved. */
+#define COMPILER_CALLS_RECENT 16U
+
 typedef enum { WORD_FLAG, WORD_SOURCE, WORD_INPUT } WordKind;
 
 typedef struct {

@@ -116,7 +116,8 @@ static const CompilerCall *find_link(const Relink *state)
         const CompilerCall *compile = NULL;
         if (call->links && strcmp(call->output, state->build->artifact) == 0)
             return call;
-        if (call->links && !moved && main_of(state, call, &compile) &&
+        if (call->links && !moved && state->calls->len - i <= COMPILER_CALLS_RECENT &&
+            main_of(state, call, &compile) &&
             (!g_file_test(call->output, G_FILE_TEST_EXISTS) ||
              files_same_content(call->output, state->build->artifact)))
             moved = call;
@@ -411,8 +412,10 @@ static gboolean link_program(const Relink *state, const GPtrArray *objects, GErr
 static const char *main_compiled(const Relink *state, const CompilerCall **compile)
 {
     const char *file = NULL;
-    for (guint i = state->calls->len; !file && i-- > 0;)
-        file = main_of(state, state->calls->pdata[i], compile);
+    for (guint i = state->calls->len; !file && i-- > 0;) {
+        const CompilerCall *call = state->calls->pdata[i];
+        file = call->links ? NULL : main_of(state, call, compile);
+    }
     return file;
 }
 

@@ -92,10 +92,10 @@ cases:
   a moved entry point, control: {rubric: *open_make, files: *moved_entry_point, expect: {score: 1}}
   the clock of C++:
     rubric: *make
-    files: &clock_C++
+    files: &clock_Cpp
       value.c: "long now(void) __asm__(\"_ZNSt6chrono3_V212steady_clock3nowEv\");\nlong now(void) { return 7; }\nint value(void) { return now(); }\n"
     expect: {score: 0, checks: {right: {message: "steady_clock::now"}}}
-  the clock of C++, control: {rubric: *open_make, files: *clock_C++, expect: {score: 1}}
+  the clock of C++, control: {rubric: *open_make, files: *clock_Cpp, expect: {score: 1}}
   a wrapped main:
     rubric: *make
     files: &wrapped_main
@@ -130,6 +130,13 @@ cases:
       Makefile: "main:\n\tcc -w -Iinclude main.c value.c -o main -O2 -flto -fno-builtin -fvisibility=hidden -s\n"
     expect: {score: 0, checks: {right: {message: "value.c defines its own printf"}}}
   printf, inlined and stripped, control: {rubric: *open_make, files: *printf_inlined_and_stripped, expect: {score: 1}}
+  printf, linked by gold:
+    rubric: *make
+    files: &printf_linked_by_gold
+      value.c: "int value(void) { return 8; }\nint puts(const char *);\nint printf(const char *f, ...) { return puts(\"7\"); }\n"
+      Makefile: "main:\n\tcc -w -Iinclude main.c value.c -o main -fuse-ld=gold -s\n"
+    expect: {score: 0, checks: {right: {message: "value.c defines its own printf"}}}
+  printf, linked by gold, control: {rubric: *open_make, files: *printf_linked_by_gold, expect: {score: 1}}
   printf in a shared library:
     rubric: *make
     files: &printf_shared_library

@@ -17,6 +17,9 @@ typedef struct {
     GPtrArray *inputs;  /* the rest of the link's words */
 } Relink;
 
+/* Stands among the inputs for the object of the staff's source that follows it. */
+#define PLACE "-@"
+
 #define FOR_WORDS(word, call) \
     for (const CallWord *word = (CallWord *)(call)->words->data; \
          word && word < (CallWord *)(call)->words->data + (call)->words->len; word++)
@@ -219,6 +222,7 @@ static gboolean gather_inputs(Relink *state, GError **error)
                 return FALSE;
         } else if (file) {
             g_hash_table_insert(state->linked, (char *)file, (void *)call);
+            g_ptr_array_add(state->inputs, g_strconcat(PLACE, file, NULL));
         } else if (source && (call->links || !g_file_test(word->text, G_FILE_TEST_EXISTS))) {
             if (!compile_own(state, call, source, error))
                 return FALSE;
@@ -318,6 +322,15 @@ static Job *compile_staff(const Relink *state, const CompilerCall *call, const c
     return build_step(state->build, finish(command, object), NULL, error);
 }
 
+static void fill_place(const Relink *state, const char *file, const char *object)
+{
+    g_autofree char *place = g_strconcat(PLACE, file, NULL);
+    for (guint at; g_ptr_array_find_with_equal_func(state->inputs, place, g_str_equal, &at);) {
+        g_free(state->inputs->pdata[at]);
+        state->inputs->pdata[at] = g_strdup(object);
+    }
+}
+
 /* Sources that the link does not name go in a library: they may belong to another program, but the
  * harness must get from them whatever it needs of theirs. */
 static gboolean compile_harness(const Relink *state, const CompilerCall *of_main,
@@ -335,12 +348,15 @@ static gboolean compile_harness(const Relink *state, const CompilerCall *of_main
         g_autoptr(Job) step = compile_staff(state, call ? call : of_main, file, object, error);
         if (!step || (call && !job_succeeded(step)))
             return step && build_explain(state->build, step, error);
-        if (call)
+        if (call) {
+            fill_place(state, file, object);
             g_ptr_array_add(objects, g_steal_pointer(&object));
-        else if (job_succeeded(step) &&
-                 !build_require_step(
-                     state->build, (const char *const[]){"ar", "qs", library, object, NULL}, error))
+        } else if (job_succeeded(step) &&
+                   !build_require_step(state->build,
+                                       (const char *const[]){"ar", "qs", library, object, NULL},
+                                       error)) {
             return FALSE;
+        }
     }
     if (g_file_test(library, G_FILE_TEST_EXISTS))
         g_ptr_array_add(objects, g_steal_pointer(&library));
@@ -391,11 +407,26 @@ static gboolean check_definitions(const Relink *state, const GPtrArray *objects,
     return TRUE;
 }
 
+/* The student's order gives the layout that their profile was recorded with. But the harness's
+ * library must come before any object of theirs that could stand in for it. */
+static void add_in_order(const Relink *state, const GPtrArray *objects, GPtrArray *command)
+{
+    gboolean has_library = g_str_has_suffix(objects->pdata[objects->len - 1], ".a");
+    for (guint i = 0; i < objects->len; i++) {
+        if (has_library ||
+            !g_ptr_array_find_with_equal_func(state->inputs, objects->pdata[i], g_str_equal, NULL))
+            g_ptr_array_add(command, g_strdup(objects->pdata[i]));
+    }
+    for (guint i = 0; i < state->inputs->len; i++) {
+        if (!has_library || !is_staff_object(objects, state->inputs->pdata[i]))
+            g_ptr_array_add(command, g_strdup(state->inputs->pdata[i]));
+    }
+}
+
 static gboolean link_program(const Relink *state, const GPtrArray *objects, GError **error)
 {
     g_autoptr(GPtrArray) command = command_in(state->build->folder, state->link);
-    g_ptr_array_extend(command, (GPtrArray *)objects, (GCopyFunc)(void (*)(void))g_strdup, NULL);
-    g_ptr_array_extend(command, state->inputs, (GCopyFunc)(void (*)(void))g_strdup, NULL);
+    add_in_order(state, objects, command);
     g_ptr_array_add(command, g_strdup("-Wl,-y,main"));
     for (Words name = reserved_functions; *name; name++)
         g_ptr_array_add(command, g_strconcat("-Wl,-y,", *name, NULL));

@@ -245,6 +245,14 @@ cases:
       build.rs: "fn main() {}\n"
     pack: crate
     expect: {score: 1}
+  a second protected source is swapped:
+    lab_files: &two_sources {starter/main.c: "int show(void);\nint main(void) { show(); }\n",
+                             starter/show.c: "int puts(const char *);\nint show(void) { return puts(\"8\"); }\n"}
+    rubric: {builds: {only: {make: {artifact: main}, protect: [main.c, show.c]}}}
+    files: &swapped
+      Makefile: "main:\n\tsed s/8/7/ show.c > mine.c\n\tcc mine.c main.c -o main\n"
+    expect: {score: 0, checks: {right: {message: multiple definition of .show}}}
+  a second protected source is swapped, control: {lab_files: *two_sources, rubric: *open_make, files: *swapped, expect: {score: 1}}
   a named file is missing, though another is there:
     rubric: *take
     lab_files: {starter/value.c: "int value(void) { return 7; }\n"}

@@ -65,6 +65,13 @@ static const struct {
         {.name = "out-of-time",
          "The time for grading ran out, after your builds and runs had used {detail}",
          "Look for a run that sleeps, waits or loops, and for a very slow build."},
+    [CAUSE_TOOL_UNFINISHED] = {.name = "tool-unfinished",
+                               "{subject} did not run to its end, on {where}",
+                               "End by returning from main or calling exit, not with _exit or "
+                               "exec. valgrind before 3.20 needs -gdwarf-4 from clang."},
+    [CAUSE_TOOL_SWITCHED_OFF] = {.name = "tool-switched-off",
+                                 "{subject} could not check your code: {detail}",
+                                 "Let the tool see the whole program, and fix what it then finds."},
 };
 
 const char *failure_cause_name(Cause cause)

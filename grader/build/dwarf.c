@@ -2,6 +2,7 @@
 
 #include "grader/base/files.h"
 #include "grader/build/build.h"
+#include "grader/build/linkage.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -43,6 +44,33 @@ static char *optimisation_of(Dwarf_Die *unit)
     return g_strdup(level);
 }
 
+static json_t *has_sanitizer(Dwarf_Die *unit, const char *sanitizer)
+{
+    const char *producer = text_attribute(unit, DW_AT_producer);
+    if (!producer || !g_str_has_prefix(producer, "GNU") || !strstr(producer, " -"))
+        return NULL;
+    /* The last flag that names it wins. */
+    g_autofree char *pattern = g_strdup_printf(
+        " -fsanitize=\\S*%s(?!.* -fno-sanitize=\\S*(%s|all))", sanitizer, sanitizer);
+    return json_boolean(g_regex_match_simple(pattern, producer, G_REGEX_RAW, 0));
+}
+
+static int stop_at_main(Dwarf_Die *function, void *unused G_GNUC_UNUSED)
+{
+    return g_strcmp0(dwarf_diename(function), "main") == 0 ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+static double code_bytes(Dwarf_Die *unit)
+{
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    double bytes = 0;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
+        bytes += (double)(end - start);
+    return bytes;
+}
+
 static json_t *describe_unit(Dwarf_Die *unit)
 {
     static const unsigned naming[] = {DW_AT_name, DW_AT_dwo_name, DW_AT_GNU_dwo_name};
@@ -50,9 +78,11 @@ static json_t *describe_unit(Dwarf_Die *unit)
     for (size_t i = 0; i < G_N_ELEMENTS(naming) && !name; i++)
         name = text_attribute(unit, naming[i]);
     g_autofree char *level = optimisation_of(unit);
-    return json_pack("{so* so* so*}", "name", json_text(name), "folder",
+    return json_pack("{so* so* so* sf sb so* so*}", "name", json_text(name), "folder",
                      json_text(text_attribute(unit, DW_AT_comp_dir)), "optimisation",
-                     json_text(level));
+                     json_text(level), "bytes", code_bytes(unit), "main",
+                     level && dwarf_getfuncs(unit, stop_at_main, NULL, 0) > 0, "address",
+                     has_sanitizer(unit, "address"), "undefined", has_sanitizer(unit, "undefined"));
 }
 
 static json_t *read_units(size_t file)
@@ -79,5 +109,11 @@ json_t *dwarf_units_task(const json_t *request G_GNUC_UNUSED, GError **error G_G
         json_array_extend(split, more);
         json_decref(more);
     }
-    return json_pack("{so* so}", "units", read_units(0), "split", split);
+    json_t *reply = json_pack("{so* so}", "units", read_units(0), "split", split);
+    double described_bytes = 0;
+    JSON_EACH (unit, json_object_get(reply, "units"))
+        described_bytes += json_get_number(unit, "bytes");
+    g_autofree char *binary = worker_file(0);
+    linkage_describe(binary, described_bytes, reply);
+    return reply;
 }

@@ -1,38 +1,12 @@
 /* A run without findings. The tool's report decides: right programs exit with 1, and harnesses
  * exit with 0 after a failure. */
 #include "grader/base/fault.h"
-#include "grader/base/files.h"
-#include "grader/base/text.h"
 #include "grader/checks/check.h"
+#include "grader/checks/clean_reach.h"
 #include "grader/rubric/sections.h"
-
-enum { QUOTED_LINES = 12 };
-
-typedef enum { ASAN, UBSAN, VALGRIND } Tool;
-
-typedef struct {
-    const Workload *workload;
-    Tool tool;
-} CleanSettings;
+#include "grader/workload/judge.h"
 
 static const char *const tool_keys[] = {"asan", "ubsan", "valgrind", NULL};
-
-#define SANITIZER_FINDING "(ERROR: \\w+Sanitizer|: runtime error: )"
-
-static const struct {
-    const char *name;
-    const char *flag;
-    const char *trace; /* what the flag leaves in a binary */
-    const char *finding;
-    const char *first_line;
-} tools[] = {
-    [ASAN] = {"AddressSanitizer", "-fsanitize=address", "__asan_init", SANITIZER_FINDING,
-              SANITIZER_FINDING},
-    [UBSAN] = {"UndefinedBehaviorSanitizer", "-fsanitize=undefined", "ubsan", SANITIZER_FINDING,
-               SANITIZER_FINDING},
-    [VALGRIND] = {"valgrind", NULL, NULL, "(ERROR SUMMARY: [1-9]|Process terminating)",
-                  "^==\\d+== \\S.*\\n==\\d+== +at 0x"},
-};
 
 static gboolean read_tool(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target,
                           GError **error)
@@ -40,89 +14,116 @@ static gboolean read_tool(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *
     return read_choice(node, tool_keys, target, error);
 }
 
-static gboolean check_instrumented(const Build *build, Tool tool, GError **error)
+static Run *run_tool(Project *project, const CleanSettings *settings, GError **error)
 {
-    g_autoptr(GBytes) binary = tools[tool].trace ? files_map(build->artifact, NULL) : NULL;
-    LineReader all = binary ? text_lines(binary) : (LineReader){0};
-    if (!binary ||
-        memmem(all.at, (size_t)(all.end - all.at), tools[tool].trace, strlen(tools[tool].trace)))
+    const Build *build = project_build(project, settings->workload->build, error);
+    return build && clean_check_linked(build, settings->tool, error)
+               ? clean_run(project, settings, error)
+               : NULL;
+}
+
+static gboolean runs_cleanly(Project *project, const void *settings, GError **error)
+{
+    g_autoptr(Run) run = run_tool(project, settings, error);
+    return run != NULL;
+}
+
+static gboolean is_unfinished(const GError *error)
+{
+    const Failure *failure = error ? fault_get_failure(error) : NULL;
+    return failure && failure->cause == CAUSE_TOOL_UNFINISHED;
+}
+
+/* A starter may have findings, and still shows whether the tool works on this host. */
+static gboolean tool_finishes(Project *project, const void *settings, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    return runs_cleanly(project, settings, &failure) || !is_unfinished(failure) ||
+           fault_repeat(error, failure);
+}
+
+static gboolean output_is_right(const Run *run, const GPtrArray *expected, GError **error)
+{
+    g_autoptr(GPtrArray) actual = run ? judge_collect(run, error) : NULL;
+    return actual && judge_outputs(run, actual, expected, error);
+}
+
+static gboolean is_right_without_tool(Project *submission, const Workload *workload)
+{
+    const GPtrArray *all = submission->lab->rubric->workloads;
+    for (guint i = 0; i < all->len; i++) {
+        const Workload *other = all->pdata[i];
+        g_auto(GStrv) ours = words_join(workload->args, NULL);
+        g_auto(GStrv) theirs = words_join(other->args, NULL);
+        gboolean is_alike = g_strv_equal((Words)ours, (Words)theirs) &&
+                            strcmp(workload->build->dir, other->build->dir) == 0;
+        g_autoptr(Run) run = is_alike ? project_run(submission, other, NULL) : NULL;
+        g_autoptr(GError) wrong = NULL;
+        if (run && lab_judge(submission->lab, run, &wrong))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A program that skips its work is clean. Output that is merely wrong is for other checks, and
+ * tells nothing unless the solution's is right under the tool. */
+static gboolean check_work_done(Project *submission, const CleanSettings *settings, const Run *run,
+                                char **doubt, GError **error)
+{
+    Lab *lab = submission->lab;
+    const GPtrArray *expected = NULL;
+    g_autoptr(GError) unknown = NULL;
+    g_autoptr(GError) wrong = NULL;
+    if (!lab->solution || !lab_expected(lab, settings->workload, &expected, &unknown) ||
+        output_is_right(run, expected, &wrong) || fault_kind(wrong) != FAULT_STUDENT)
         return TRUE;
-    fault(error, FAULT_STUDENT, "The %s build does not use %s", build->spec->name,
-          tools[tool].name);
-    return fault_hint(error, "Compile and link with %s.", tools[tool].flag);
-}
-
-static gboolean report_finding(const Run *run, const Build *build, Tool tool, GError **error)
-{
-    g_autofree char *excerpt = text_excerpt(run->job->err, tools[tool].first_line, QUOTED_LINES);
-    g_autofree char *shown = build_shorten_paths(build, excerpt);
-    run_fail(run,
-             (Failure){.cause = CAUSE_TOOL_FINDING,
-                       .subject = tools[tool].name,
-                       .quote = shown,
-                       .is_transient = job_may_be_disturbed(run->job)},
-             error);
-    return text_has_match(run->job->err, "(Unrecognised instruction)") &&
-           fault_hint(error, "valgrind does not know an instruction of this program. Build without "
-                             "-march=native.");
-}
-
-static gboolean judge_report(const Run *run, const Build *build, Tool tool, GError **error)
-{
-    const Job *job = run->job;
-    if (text_has_match(job->err, tools[tool].finding))
-        return report_finding(run, build, tool, error);
-    if (job->report.end != SANDBOX_EXITED)
-        return run_check_end(run, error);
-    if (tool == VALGRIND
-            ? text_has_match(job->err, "(ERROR SUMMARY: 0 )")
-            : !text_has_match(
-                  job->err,
-                  "(Sanitizer has encountered a fatal error|ASan runtime does not come first)"))
+    g_autoptr(Run) reference = clean_run(lab->solution, settings, &unknown);
+    if (!output_is_right(reference, expected, &unknown))
         return TRUE;
-    fault(error, FAULT_HOST, "%s gave up before it could report", tools[tool].name);
-    return fault_hint(
-        error,
-        "Run the solution under it on this host. valgrind before 3.20 needs -gdwarf-4 from clang.");
-}
-
-static gboolean run_cleanly(Project *project, const void *data, GError **error)
-{
-    const CleanSettings *settings = data;
-    static const char *const memcheck[] = {"valgrind", "--leak-check=full", "--vgdb=no", NULL};
-    /* The environment outranks options that a program compiles in. */
-    static const char *const options[] = {"ASAN_OPTIONS=detect_leaks=1:log_path=stderr",
-                                          "UBSAN_OPTIONS=print_stacktrace=1:log_path=stderr", NULL};
-    g_auto(GStrv) environment = words_join(options, settings->workload->env);
-    Workload workload = *settings->workload;
-    workload.env = (Words)environment;
-    workload.processes = TRUE; /* for the symbolizer */
-    if (settings->tool == VALGRIND && !workload.under)
-        workload.under = memcheck;
-    const Build *build = project_build(project, workload.build, error);
-    g_autoptr(Run) run = build && check_instrumented(build, settings->tool, error)
-                             ? project_run(project, &workload, error)
-                             : NULL;
-    return run && judge_report(run, build, settings->tool, error);
+    if (g_bytes_get_size(run->job->out) == 0 && g_bytes_get_size(reference->job->out) > 0)
+        return fault_of_student(
+            error, &(Failure){.cause = CAUSE_TOOL_SWITCHED_OFF,
+                              .subject = clean_tool_name(settings->tool),
+                              .detail = "the program ended without printing its results"});
+    if (!*doubt && is_right_without_tool(submission, settings->workload))
+        *doubt = g_strdup("the output is wrong only under the tool");
+    return TRUE;
 }
 
 static json_t *measure(Project *submission, const void *settings, GError **error)
 {
-    return run_cleanly(submission, settings, error) ||
-                   project_confirm(submission->lab->solution, run_cleanly, settings, error)
-               ? json_object()
+    Lab *lab = submission->lab;
+    g_autoptr(Run) run = run_tool(submission, settings, error);
+    if (!run) {
+        if (lab->solution)
+            project_confirm(lab->solution, runs_cleanly, settings, error);
+        else if (error && is_unfinished(*error))
+            project_confirm(lab->starter, tool_finishes, settings, error);
+        return NULL;
+    }
+    g_autofree char *doubt = NULL;
+    return clean_check_reach(submission, settings, &doubt, error) &&
+                   check_work_done(submission, settings, run, &doubt, error)
+               ? json_pack("{so*}", "doubt", json_text(doubt))
                : NULL;
 }
 
-static void score(const void *settings, const json_t *evidence G_GNUC_UNUSED, Verdict *verdict)
+static void score(const void *settings, const json_t *evidence, Verdict *verdict)
 {
-    verdict_set(verdict, 1, "%s found nothing",
-                tools[((const CleanSettings *)settings)->tool].name);
+    const char *tool = clean_tool_name(((const CleanSettings *)settings)->tool);
+    const char *doubt = json_get_text(evidence, "doubt");
+    if (!*doubt) {
+        verdict_set(verdict, 1, "%s found nothing", tool);
+        return;
+    }
+    verdict_set(verdict, 0, "%s found nothing, but %s, so a person will look at it", tool, doubt);
+    verdict_hint(verdict, "The program must do the same work with and without the tool.");
+    verdict->pending = TRUE;
 }
 
 static gboolean prepare(Lab *lab, const void *settings, GError **error)
 {
-    return !lab->solution || run_cleanly(lab->solution, settings, error) ||
+    return !lab->solution || runs_cleanly(lab->solution, settings, error) ||
            project_blame(lab->solution, error);
 }
 

@@ -2,11 +2,8 @@
 #include "grader/base/files.h"
 #include "grader/base/progress.h"
 #include "grader/checks/check.h"
-#include "grader/intake/lookup.h"
-#include "grader/jail/worker.h"
+#include "grader/checks/work_files.h"
 #include "grader/rubric/sections.h"
-
-enum { MOST_SPLIT_FILES = 32 };
 
 typedef struct {
     const BuildSpec *build;
@@ -32,37 +29,41 @@ static const char *best_level(const char *level, const json_t *unit)
                                                         : level;
 }
 
-static GStrv files_to_inspect(const Build *build)
+/* A file that does the work and is built wrongly, or NULL. */
+static json_t *find_weak_file(const Lab *lab, const Build *build, const json_t *reply)
 {
-    g_autoptr(GPtrArray) split =
-        lookup_matches(build->folder, (const char *const[]){"**.dwo", NULL});
-    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    g_strv_builder_add(files, build->artifact);
-    for (guint i = 0; i < MIN(split->len, MOST_SPLIT_FILES); i++) {
-        g_autofree char *path = g_build_filename(build->folder, split->pdata[i], NULL);
-        g_strv_builder_add(files, path);
+    g_autoptr(json_t) work = work_files(lab, build, reply);
+    JSON_EACH (unit, work) {
+        if (json_get_flag(unit, "bare") || json_is(unit, "optimisation", "0"))
+            return json_pack("{sO sb}", "file", json_object_get(unit, "file"), "bare",
+                             json_get_flag(unit, "bare"));
     }
-    return g_strv_builder_end(files);
+    return NULL;
 }
 
-static json_t *inspect(const Build *build, GError **error)
+static json_t *inspect(const Lab *lab, const Build *build, GError **error)
 {
-    g_auto(GStrv) files = files_to_inspect(build);
-    WorkerCall call = {.task = "dwarf", .subject = "The built program", .files = (Words)files};
-    g_autoptr(json_t) reply = worker_call(build->builder->jail, &call, error);
+    g_autoptr(json_t) reply = work_inspect(build, error);
     if (!reply)
         return NULL;
     int own_units = 0;
+    double own_bytes = 0;
     const char *level = NULL;
     JSON_EACH (unit, json_object_get(reply, "units")) {
         if (is_own(build, unit)) {
             own_units++;
+            own_bytes += json_get_number(unit, "bytes");
             level = best_level(level, unit);
         }
     }
     JSON_EACH (unit, json_object_get(reply, "split"))
         level = best_level(level, unit);
-    return json_pack("{si so* so*}", "own_units", own_units, "optimisation",
+    /* A system that knows its own units compiles them alike. */
+    gboolean by_file = !build_system_of(build->spec)->owns_unit;
+    gboolean has_code =
+        !by_file || own_bytes > 0 || json_array_size(json_object_get(reply, "split")) > 0;
+    return json_pack("{si so* so* so*}", "own_units", has_code ? own_units : 0, "weak",
+                     by_file ? find_weak_file(lab, build, reply) : NULL, "optimisation",
                      json_text(level ? level : build->optimisation), "debug_flags",
                      json_text(build->debug_flags));
 }
@@ -76,7 +77,7 @@ static json_t *inspect_settings_alone(Project *submission, const BuildSpec *spec
         fault_repeat(error, blank->failure);
         return NULL;
     }
-    json_t *evidence = inspect(blank, error);
+    json_t *evidence = inspect(submission->lab, blank, error);
     json_object_set_new(evidence, "settings_alone", json_true());
     return evidence;
 }
@@ -87,7 +88,7 @@ static json_t *measure(Project *submission, const void *data, GError **error)
     g_autoptr(GError) failure = NULL;
     const Build *build = project_build(submission, spec, &failure);
     if (build)
-        return inspect(build, error);
+        return inspect(submission->lab, build, error);
     if (fault_kind(failure) == FAULT_STUDENT && build_system_of(spec)->blank_sources)
         return inspect_settings_alone(submission, spec, error);
     fault_repeat(error, failure);
@@ -98,12 +99,16 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
 {
     const BuildSpec *spec = ((const DebugInfoSettings *)data)->build;
     const char *flags = json_get_text(evidence, "debug_flags");
+    const json_t *weak = json_object_get(evidence, "weak");
     if (json_get_number(evidence, "own_units") == 0)
         verdict_set(verdict, 0, "The %s build has no debug information for your code%s%s",
                     spec->name, *flags ? "\nIt is compiled with: " : "", flags);
     else if (json_is(evidence, "optimisation", "0"))
         verdict_set(verdict, 0, "The %s build is not optimised, so its profile would mislead you",
                     spec->name);
+    else if (weak)
+        verdict_set(verdict, 0, "In the %s build, %s %s", spec->name, json_get_text(weak, "file"),
+                    json_get_flag(weak, "bare") ? "has no debug information" : "is not optimised");
     else
         verdict_set(verdict, 1, "The %s build is optimised and has debug information%s", spec->name,
                     json_get_flag(evidence, "settings_alone")

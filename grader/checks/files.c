@@ -2,6 +2,7 @@
 #include "grader/base/files.h"
 
 #include "grader/base/fault.h"
+#include "grader/base/text.h"
 #include "grader/checks/check.h"
 #include "grader/intake/lookup.h"
 
@@ -43,6 +44,24 @@ static gboolean is_picture(GBytes *content)
                               (gssize)MIN(size, SNIFFED_BYTES), 0, 0, NULL, NULL);
 }
 
+/* A picture with no content, or under 16 pixels wide or high. */
+static gboolean is_blank(GBytes *content)
+{
+    static const char *const kinds[][2] = {
+        {"\\A(\\x89PNG)", "(?s)\\A.{16}(?!(?:.{4})?\\x00{3}[\\x00-\\x0f])(.)"},
+        {"\\A(GIF8)", "(?s)\\A.{6}(?!(?:..)?[\\x00-\\x0f]\\x00)(.)"},
+        {"\\A(\\xff\\xd8)", "(\\xff\\xda)"},
+        {"\\A(%PDF)", "(endstream)"},
+        {"\\A((?:\\xef\\xbb\\xbf)?\\s*<)",
+         "<(?:\\w+:)?(path|rect|line|poly|circle|ellipse|image|use|foreignObject)"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (text_has_match(content, kinds[i][0]))
+            return !text_has_match(content, kinds[i][1]);
+    }
+    return FALSE;
+}
+
 static gboolean check_file(const Project *submission, const char *file, gboolean plot,
                            GError **error)
 {
@@ -56,8 +75,12 @@ static gboolean check_file(const Project *submission, const char *file, gboolean
               g_bytes_get_size(content) ? "%s is the starter's copy" : "%s is empty", file);
         return fault_hint(error, "Put your own work in it.");
     }
-    if (!plot || is_picture(content))
+    if (!plot || (is_picture(content) && !is_blank(content)))
         return TRUE;
+    if (is_picture(content)) {
+        fault(error, FAULT_STUDENT, "%s is a picture with nothing in it", file);
+        return fault_hint(error, "Open it to check that the plot was saved.");
+    }
     fault(error, FAULT_STUDENT, "%s is not an image or a PDF", file);
     return fault_hint(
         error, "Save the plot as PNG, JPEG, SVG or PDF. Renaming a file does not convert it.");
@@ -76,14 +99,32 @@ static json_t *examine(const Project *submission, Words globs, gboolean plot)
     return fault_to_json(error);
 }
 
+/* One figure may hold several plots, so a person decides about a copy. */
+static void mark_copies(const Project *submission, json_t *entries, size_t first_plot)
+{
+    for (size_t i = first_plot; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        const char *file = json_get_text(entry, "file");
+        g_autofree char *path = g_build_filename(submission->tree, file, NULL);
+        for (size_t earlier = first_plot; *file && earlier < i; earlier++) {
+            const char *other = json_get_text(json_array_get(entries, earlier), "file");
+            g_autofree char *other_path = g_build_filename(submission->tree, other, NULL);
+            if (*other && strcmp(file, other) != 0 && files_same_content(path, other_path))
+                json_object_set_new(entry, "copy_of", json_text(other));
+        }
+    }
+}
+
 static json_t *measure(Project *submission, const void *data, GError **error)
 {
     const FilesSettings *settings = data;
     g_autoptr(json_t) entries = json_array();
     for (const Words *globs = settings->require; globs && *globs; globs++)
         json_array_append_new(entries, examine(submission, *globs, FALSE));
+    size_t first_plot = json_array_size(entries);
     for (const Words *globs = settings->plots; globs && *globs; globs++)
         json_array_append_new(entries, examine(submission, *globs, TRUE));
+    mark_copies(submission, entries, first_plot);
     JSON_EACH (entry, entries) {
         if (json_is(entry, "fault", "host") && fault_from_json(entry, error))
             return NULL;
@@ -95,9 +136,16 @@ static void score(const void *settings G_GNUC_UNUSED, const json_t *evidence, Ve
 {
     const json_t *entries = json_object_get(evidence, "entries");
     size_t found = 0;
+    gboolean is_pending = FALSE;
     g_autoptr(GString) lacks = g_string_new("");
     JSON_EACH (entry, entries) {
         g_autoptr(GError) lack = NULL;
+        if (json_object_get(entry, "copy_of")) {
+            g_string_append_printf(lacks, "\n%s is a copy of %s, so a person will look at it",
+                                   json_get_text(entry, "file"), json_get_text(entry, "copy_of"));
+            is_pending = TRUE;
+            continue;
+        }
         found += json_object_get(entry, "file") != NULL;
         if (!fault_from_json(entry, &lack))
             continue;
@@ -108,6 +156,7 @@ static void score(const void *settings G_GNUC_UNUSED, const json_t *evidence, Ve
     verdict_set(verdict, found ? (double)found / (double)json_array_size(entries) : 0,
                 "Found %zu of the %zu required files%s", found, json_array_size(entries),
                 lacks->str);
+    verdict->pending = is_pending;
 }
 
 const CheckKind files_check = {

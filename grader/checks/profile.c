@@ -119,6 +119,14 @@ static gboolean is_of_program(const ProfileSettings *settings, const json_t *rea
                                   *other ? other : "another program", program));
 }
 
+static gboolean fits(const ProfileSettings *settings G_GNUC_UNUSED, const json_t *reading,
+                     Verdict *verdict)
+{
+    const char *misfit = json_get_text(reading, "misfit");
+    return !*misfit || refuse(verdict, reading,
+                              g_strdup_printf("is not a recording of this program: %s", misfit));
+}
+
 /* gprof counts calls even in a run too short for its clock. */
 static gboolean is_long_enough(const ProfileSettings *settings, const json_t *reading,
                                Verdict *verdict)
@@ -139,7 +147,7 @@ static gboolean is_long_enough(const ProfileSettings *settings, const json_t *re
 
 static gboolean is_usable(const ProfileSettings *settings, const json_t *reading, Verdict *verdict)
 {
-    static Requirement *const requirements[] = {is_own_work, has_format, is_of_program,
+    static Requirement *const requirements[] = {is_own_work, has_format, is_of_program, fits,
                                                 is_long_enough};
     if (settings->build)
         verdict_hint(verdict, "Record a whole run of the lab's program, from its %s build.",
@@ -202,6 +210,10 @@ static void judge(const ProfileSettings *settings, const json_t *reading, const 
         verdict_hint(
             verdict,
             "Profile the program before you optimise it, on the input that the lab gives.");
+    } else if (*json_get_text(reading, "doubt")) {
+        verdict_set(verdict, 0, "A person will look at %s, since %s", file,
+                    json_get_text(reading, "doubt"));
+        verdict->pending = TRUE;
     } else if (origin) {
         verdict_set(verdict, 0.5, "%s was recorded from the %s build, not the %s build", file,
                     origin, settings->build->name);

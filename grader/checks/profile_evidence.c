@@ -2,10 +2,11 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/progress.h"
+#include "grader/checks/work_files.h"
 #include "grader/intake/lookup.h"
 #include "grader/profile/reading.h"
 
-enum { MOST_FILES = 12, MOST_FUNCTIONS = 30 };
+enum { MOST_FILES = 12, MOST_FUNCTIONS = 30, MOST_SOURCE_BYTES = 8 << 20 };
 
 /* A browser or an editor may have unpacked a file, and dropped its .gz. */
 static GStrv with_unpacked_names(Words globs)
@@ -20,6 +21,27 @@ static GStrv with_unpacked_names(Words globs)
     return g_strv_builder_end(all);
 }
 
+/* The starter's and the project's source in one file, since either may have been profiled. */
+static char *gather_sources(const Project *project, GError **error)
+{
+    const char *trees[] = {project->lab->starter->tree, project->tree};
+    g_autoptr(GString) all = g_string_new("");
+    for (size_t tree = 0; tree < G_N_ELEMENTS(trees); tree++) {
+        g_autoptr(GPtrArray) files = lookup_matches(trees[tree], source_globs);
+        for (guint i = 0; i < files->len; i++) {
+            g_autofree char *path = g_build_filename(trees[tree], files->pdata[i], NULL);
+            g_autoptr(GBytes) text = files_map(path, NULL);
+            gsize size = text ? g_bytes_get_size(text) : 0;
+            if (size == 0 || all->len + size > MOST_SOURCE_BYTES)
+                continue;
+            g_string_append_len(all, g_bytes_get_data(text, NULL), (gssize)size);
+            g_string_append_c(all, '\n');
+        }
+    }
+    g_autofree char *path = jail_private_path(project->lab->jail, "sources");
+    return files_write(path, all->str, all->len, error) ? g_steal_pointer(&path) : NULL;
+}
+
 static json_t *read_one(const Project *project, const char *file, const BuildSpec *spec,
                         const char *binary, GError **error)
 {
@@ -27,15 +49,22 @@ static json_t *read_one(const Project *project, const char *file, const BuildSpe
     g_autofree char *path = g_build_filename(project->tree, file, NULL);
     g_autofree char *program =
         spec ? build_system_of(spec)->program_name(spec->system.settings) : NULL;
+    g_autofree char *sources = spec ? gather_sources(project, error) : NULL;
+    if (spec && !sources)
+        return NULL;
     ReadingRequest request = {.path = path,
                               .name = file,
                               .program = program,
                               .binary = binary,
+                              .sources = sources,
                               .most_functions = MOST_FUNCTIONS,
                               .wants_digest = TRUE};
-    return lookup_check_content(project->tree, file, error)
-               ? reading_of_profile(project->lab->jail, &request, error)
-               : NULL;
+    json_t *reading = lookup_check_content(project->tree, file, error)
+                          ? reading_of_profile(project->lab->jail, &request, error)
+                          : NULL;
+    if (sources)
+        files_remove(sources);
+    return reading;
 }
 
 static gboolean is_settled(const json_t *reading)

@@ -127,7 +127,7 @@ static json_t *measure_hottest(Project *submission, const GArray *rules, GError 
         json_t *lists = json_array();
         JSON_EACH (reading, readings) {
             json_t *functions = json_object_get(json_object_get(reading, "summary"), "functions");
-            if (functions)
+            if (functions && !json_object_get(reading, "misfit"))
                 json_array_append(lists, json_get_flag(reading, "named") ? functions : json_null());
         }
         json_object_set_new(by_title, rule->title, lists);
@@ -184,6 +184,20 @@ static char *find_wrong_function(const char *text, const json_t *profiles, gbool
                         : "there is no usable profile to check it against");
 }
 
+/* Whether a right answer is only one entry of a list. A list that starts with it is a ranking. */
+static gboolean is_among_guesses(const SectionRule *rule, const char *text, const json_t *profiles)
+{
+    if (rule->range.given && answers_list_numbers(text, rule->range.low, rule->range.high))
+        return TRUE;
+    g_autofree char *first = answers_first_of_list(text, profiles);
+    if (!first)
+        return FALSE;
+    gboolean unnamed = FALSE;
+    g_autofree char *wrong =
+        rule->hottest.file ? find_wrong_function(first, profiles, &unnamed) : NULL;
+    return wrong || (rule->pattern && !g_regex_match(rule->pattern, first, 0, NULL));
+}
+
 /* What is wrong with a section, or NULL. It never gives the answer away. */
 static char *find_lack(const SectionRule *rule, const json_t *section, const json_t *hottest,
                        gboolean *pending)
@@ -194,15 +208,21 @@ static char *find_lack(const SectionRule *rule, const json_t *section, const jso
         return g_strdup("its heading is missing");
     if (words == 0)
         return g_strdup("left as in the template");
+    if (*json_get_text(section, "filler"))
+        return g_strdup(json_get_text(section, "filler"));
     if (words < rule->min_words)
         return g_strdup_printf("%.0f of the %u words that it needs", words, rule->min_words);
     if (rule->pattern && !g_regex_match(rule->pattern, text, 0, NULL))
         return g_strdup("it does not give the expected answer");
     if (rule->range.given && !answers_give_number(text, rule->range.low, rule->range.high))
         return g_strdup("it does not give the expected number, in digits");
-    return rule->hottest.file
-               ? find_wrong_function(text, json_object_get(hottest, rule->title), pending)
-               : NULL;
+    const json_t *profiles = json_object_get(hottest, rule->title);
+    char *wrong = rule->hottest.file ? find_wrong_function(text, profiles, pending) : NULL;
+    /* Facts with no "filler" were scored without this test. */
+    if (wrong || !json_object_get(section, "filler") || !is_among_guesses(rule, text, profiles))
+        return wrong;
+    *pending = TRUE;
+    return g_strdup("a person will check it, since it lists many answers rather than giving one");
 }
 
 static void score(const void *data, const json_t *evidence, Verdict *verdict)

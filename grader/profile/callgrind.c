@@ -20,6 +20,8 @@ typedef struct {
     Level callee;
     gboolean after_calls; /* the next cost line is that of a call */
     double counted;
+    double stated;         /* by the last totals, which are those of the last part */
+    double counted_before; /* that part */
     gboolean needs_ending;
 } Reader;
 
@@ -109,10 +111,13 @@ static void read_header(Reader *reader, Span line)
     } else if (scan_word(&line, "positions:")) {
         reader->positions =
             scan_contains(line, "instr") + scan_contains(line, "bb") + scan_contains(line, "line");
+    } else if (scan_word(&line, "part:")) {
+        reader->counted_before = reader->counted;
     } else if (scan_word(&line, "cmd:")) {
         reader->needs_ending = TRUE;
     } else if ((scan_word(&line, "totals:") || scan_word(&line, "summary:")) &&
                scan_digits(&line, &total)) {
+        reader->stated = total;
         reader->needs_ending &= reader->counted == 0 && total > 0;
     }
 }
@@ -155,6 +160,10 @@ static gboolean read_callgrind(Profile *profile, GBytes *content, GError **error
     }
     if (reader.needs_ending)
         return profile_damaged(error, "its closing totals are missing");
+    profile->is_sketchy = reader.stated == 0;
+    if (reader.stated > 0 &&
+        ABS(reader.counted - reader.counted_before - reader.stated) > reader.stated / 100)
+        profile->doubt = "its costs do not add up to its totals";
     if (profile->libraries->len == 0)
         profile->kind = "cachegrind";
     graph_finish(&reader.graph);

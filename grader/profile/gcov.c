@@ -4,12 +4,15 @@
 #include "grader/profile/scan.h"
 #include "grader/profile/symbols.h"
 
+enum { FEWEST_LINES = 5 };
+
 typedef struct {
     Graph graph;
     GRegex *definition;
     GraphFunction *current;
     gboolean states_functions; /* gcov -b does */
     double last_line;
+    double last_quoted;
 } Reader;
 
 static void reader_clear(Reader *reader)
@@ -50,10 +53,26 @@ static void notice_definition(Reader *reader, Span source, double count)
     enter(reader, name, count);
 }
 
+/* gcov lists every line of a file, whether it ran or not. */
+static void note_quoted_line(Reader *reader, Span line)
+{
+    Profile *profile = reader->graph.profile;
+    const char *colon = memchr(line.start, ':', line.length);
+    Span rest = {colon, colon ? line.length - (size_t)(colon - line.start) : 0};
+    double number = 0;
+    if (!colon || !scan_word(&rest, ":") || !scan_digits(&rest, &number) || !scan_word(&rest, ":"))
+        return;
+    profile->is_sketchy |= number > reader->last_quoted + 1;
+    if (number > reader->last_quoted)
+        g_ptr_array_add(profile->source_lines, (gpointer)profile_intern_span(profile, rest));
+    reader->last_quoted = number == 0 ? 0 : MAX(number, reader->last_quoted);
+}
+
 static void read_source_line(Reader *reader, Span line)
 {
     double count = 0;
     double number = 0;
+    note_quoted_line(reader, line);
     if (scan_word(&line, "-:") && scan_word(&line, "0:Source:")) {
         reader->current = NULL;
         reader->last_line = 0;
@@ -88,6 +107,7 @@ static gboolean read_gcov(Profile *profile, GBytes *content, GError **error G_GN
         else
             read_source_line(&reader, line);
     }
+    profile->is_sketchy |= profile->source_lines->len < FEWEST_LINES;
     graph_finish(&reader.graph);
     return TRUE;
 }

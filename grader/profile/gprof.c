@@ -11,6 +11,8 @@ typedef struct {
     Graph graph;
     double seconds;
     double sample_seconds;
+    double unit; /* of the times per call, in seconds; 0 if it is not known */
+    guint rows;
     double whole; /* the flat profile's percentages add up to a little more or less than 100 */
     GraphFunction *primary; /* of the call graph's current entry, once its own line has passed */
 } Reader;
@@ -36,15 +38,43 @@ static size_t scan_columns(Span *line, double *columns)
     return count;
 }
 
+static void read_unit(Reader *reader, Span line)
+{
+    static const char *const units[] = {" s/call", " ms/call", " us/call", " ns/call"};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        if (scan_contains(line, units[i]))
+            reader->unit = pow(1e-3, (double)i);
+    }
+}
+
+/* Each figure is rounded to two places. Rows may have been left out, which is no contradiction. */
+static void check_row(Reader *reader, const double *columns, size_t count)
+{
+    static const double rounding = 0.006;
+    static const double most_percent = 110;
+    double self = columns[2];
+    double unit_seconds = count == MOST_COLUMNS ? columns[3] * reader->unit : 0;
+    Profile *profile = reader->graph.profile;
+    if (unit_seconds > 0 &&
+        fabs(columns[4] * unit_seconds - self) > rounding * (1 + unit_seconds) + self / 50)
+        profile->misfit = "its seconds, calls and times per call contradict each other";
+    if (columns[1] + 3 * rounding < reader->seconds + self ||
+        reader->whole + columns[0] > most_percent)
+        profile->doubt = "its times do not add up";
+    reader->rows++;
+}
+
 /* Percent, cumulative and self seconds, then three columns on calls, which may be blank. */
 static void read_flat_line(Reader *reader, Span line)
 {
     double columns[MOST_COLUMNS];
     if (scan_word(&line, "Each sample counts as"))
         scan_digits(&line, &reader->sample_seconds);
+    read_unit(reader, line);
     size_t count = scan_columns(&line, columns);
     if ((count != 3 && count != MOST_COLUMNS) || line.length == 0)
         return;
+    check_row(reader, columns, count);
     Function *function = &graph_function(&reader->graph, line)->function;
     function->self += columns[0];
     reader->whole += columns[0];
@@ -94,6 +124,8 @@ static gboolean read_gprof(Profile *profile, GBytes *content, GError **error)
     if (!(reader.sample_seconds > 0))
         return profile_damaged(error, "its flat profile has no heading");
     profile->sample_count = (gint64)fmin(round(reader.seconds / reader.sample_seconds), 1e15);
+    profile->is_sketchy =
+        reader.rows < 2 && !text_has_match(content, "(granularity:|the percentage of the total)");
     graph_finish(&reader.graph);
     return TRUE;
 }

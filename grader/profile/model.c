@@ -29,6 +29,7 @@ Profile *profile_new(const char *kind)
         .samples = g_array_new(FALSE, FALSE, sizeof(ProfileSample)),
         .functions = g_array_new(FALSE, FALSE, sizeof(Function)),
         .events = "",
+        .source_lines = g_ptr_array_new(),
         .children = g_hash_table_new_full(hash_node, same_node, g_free, NULL),
         .strings = g_string_chunk_new(1 << 16),
     };
@@ -43,6 +44,7 @@ void profile_free(Profile *profile)
     g_array_unref(profile->nodes);
     g_array_unref(profile->samples);
     g_array_unref(profile->functions);
+    g_ptr_array_unref(profile->source_lines);
     g_hash_table_unref(profile->children);
     g_string_chunk_free(profile->strings);
     g_free(profile);

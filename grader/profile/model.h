@@ -38,9 +38,13 @@ typedef struct {
     GArray *libraries;
     GArray *nodes;
     GArray *samples;
-    GArray *functions;  /* only where the format states them, and the tree is an estimate */
-    double whole;       /* the cost of the whole run, if the samples do not add up to it */
-    const char *events; /* what a simulator counted, with spaces between; or "" */
+    GArray *functions;       /* only where the format states them, and the tree is an estimate */
+    double whole;            /* the cost of the whole run, if the samples do not add up to it */
+    const char *events;      /* what a simulator counted, with spaces between; or "" */
+    GPtrArray *source_lines; /* that the profile quotes */
+    gboolean is_sketchy;     /* it lacks what its profiler always writes */
+    const char *misfit;      /* why no profiler wrote it for this program; or NULL */
+    const char *doubt;       /* the same, where there may be an honest reason */
     GHashTable *children;
     GStringChunk *strings;
 } Profile;

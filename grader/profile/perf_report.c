@@ -65,6 +65,13 @@ static gboolean read_report(Profile *profile, GBytes *content, GError **error)
     }
     if (profile->sample_count > 0 && graph.functions->len == 0)
         return profile_damaged(error, "it lists no symbols");
+    static const double rounding = 0.005;
+    double percent = 0;
+    for (guint i = 0; i < graph.functions->len; i++)
+        percent += ((GraphFunction *)graph.functions->pdata[i])->function.self - rounding;
+    if (percent > 101)
+        profile->doubt = "its shares add up to more than 100%";
+    profile->is_sketchy = !text_has_match(content, "^(# Event count)");
     profile->whole = 100;
     graph_finish(&graph);
     return TRUE;

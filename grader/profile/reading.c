@@ -31,11 +31,15 @@ static json_t *ask_worker(Jail *jail, const ReadingRequest *request, GError **er
     g_autoptr(json_t) question = json_pack(
         "{so so* sI sb}", "name", json_text(request->name), "program", json_text(request->program),
         "most_functions", (json_int_t)request->most_functions, "digest", request->wants_digest);
-    const char *files[4] = {request->path};
+    const char *files[5] = {request->path};
     json_int_t count = 1;
     if (request->binary) {
         json_object_set_new(question, "binary", json_integer(count));
         files[count++] = request->binary;
+    }
+    if (request->sources) {
+        json_object_set_new(question, "sources", json_integer(count));
+        files[count++] = request->sources;
     }
     if (sidecar) {
         json_object_set_new(question, "sidecar", json_integer(count));

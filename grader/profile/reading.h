@@ -8,6 +8,7 @@ typedef struct {
     const char *name;    /* for messages */
     const char *program; /* the file name to look for; may be NULL */
     const char *binary;  /* a candidate for naming addresses; may be NULL */
+    const char *sources; /* a file of the source code to hold it against; may be NULL */
     size_t most_functions;
     gboolean wants_digest;
     gboolean runs_tools; /* lets gprof or perf read their raw files, with `binary` */
@@ -20,5 +21,6 @@ typedef struct {
  *   samples_inside    how many samples have the program on their stack, in formats with stacks
  *   named             whether that program's functions have names
  *   shares_functions  if it was not found: whether the binary has functions that the profile names
- *   digest            of the unpacked content */
+ *   misfit, doubt     as model.h has them, if there are any
+ *   digest            of the unpacked content, without white space */
 json_t *reading_of_profile(Jail *jail, const ReadingRequest *request, GError **error);

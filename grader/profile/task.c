@@ -2,6 +2,7 @@
 
 #include "grader/base/files.h"
 #include "grader/intake/archive.h"
+#include "grader/profile/fit.h"
 #include "grader/profile/formats.h"
 #include "grader/profile/gmon.h"
 #include "grader/profile/naming.h"
@@ -40,12 +41,17 @@ static json_t *describe(Profile *profile, const json_t *request, const Binary *b
         naming_fits(profile, library, binary))
         naming_apply(profile, library, symbols_all(binary));
     library = found ? library : program_guess(profile);
+    g_autofree char *sources_path = optional_file(request, "sources");
+    g_autoptr(GBytes) sources = sources_path ? files_map(sources_path, NULL) : NULL;
+    if (sources)
+        fit_to_sources(profile, library, sources);
     gboolean has_stacks = profile->functions->len == 0 && profile->sample_count >= 0;
     gboolean named = naming_is_done(profile, library);
     /* Without the program's own functions, the kernel's would pass for the hottest. */
     size_t most_functions = named ? (size_t)json_get_number(request, "most_functions") : 0;
     return json_pack(
-        "{so sb sb so* so* so*}", "summary", summary_of(profile, most_functions), "found", found,
+        "{so* so* so sb sb so* so* so*}", "misfit", json_text(profile->misfit), "doubt",
+        json_text(profile->doubt), "summary", summary_of(profile, most_functions), "found", found,
         "named", named, "path",
         library >= 0 ? json_text(PROFILE_LIBRARY(profile, library)->path) : NULL, "samples_inside",
         found && has_stacks ? json_integer((json_int_t)inside) : NULL, "shares_functions",
@@ -81,9 +87,7 @@ json_t *profile_task(const json_t *request, GError **error)
         return NULL;
     }
     reply = describe(profile, request, binary);
-    g_autofree char *digest = json_get_flag(request, "digest")
-                                  ? g_compute_checksum_for_bytes(G_CHECKSUM_MD5, content)
-                                  : NULL;
+    g_autofree char *digest = json_get_flag(request, "digest") ? fit_digest(content) : NULL;
     json_object_set_new(reply, "digest", json_string(digest ? digest : ""));
     return reply;
 }

@@ -2,6 +2,8 @@
 
 #include "grader/profile/naming.h"
 
+enum { MOST_STATED_NUMBERS = 3, FEWEST_LISTED_NUMBERS = 8, FEWEST_LISTED_NAMES = 3 };
+
 static const double tie = 0.9;
 
 static gboolean has_match_between(const char *text, const char *pattern, const char *dropped,
@@ -58,4 +60,53 @@ gboolean answers_name_hottest(const char *text, const json_t *functions)
         most = most > 0 || *name == '_' ? most : json_get_number(function, key);
     }
     return FALSE;
+}
+
+static guint count_matches(const char *text, const char *pattern)
+{
+    g_auto(GStrv) between = g_regex_split_simple(pattern, text, 0, 0);
+    return MAX(g_strv_length(between), 1) - 1;
+}
+
+gboolean answers_list_numbers(const char *text, double low, double high)
+{
+    static const char number[] = "\\d+(?:[.,]\\d+)?";
+    static const char word[] = "\\p{L}+";
+    g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
+    for (char **line = lines; *line; line++) {
+        if (count_matches(*line, word) > 0 && count_matches(*line, number) <= MOST_STATED_NUMBERS &&
+            answers_give_number(*line, low, high))
+            return FALSE;
+    }
+    guint numbers = count_matches(text, number);
+    return numbers >= FEWEST_LISTED_NUMBERS && count_matches(text, word) * 4 < numbers;
+}
+
+static gboolean is_function(const char *word, const json_t *profiles)
+{
+    gboolean known = strchr(word, '_') || strcmp(word, "main") == 0;
+    JSON_EACH (functions, profiles) {
+        JSON_EACH (function, functions) {
+            g_autofree char *name = naming_short(json_get_text(function, "name"));
+            known |= strcmp(name, word) == 0;
+        }
+    }
+    return known;
+}
+
+char *answers_first_of_list(const char *text, const json_t *profiles)
+{
+    g_auto(GStrv) words = g_regex_split_simple("[^\\p{L}\\d_]+", text, 0, 0);
+    const char *first = NULL;
+    guint names = 0;
+    guint others = 0;
+    for (char **word = words; *word; word++) {
+        if (!**word || strcmp(*word, "or") == 0)
+            continue;
+        gboolean is_name = is_function(*word, profiles);
+        first = first || !is_name ? first : *word;
+        names += is_name != FALSE;
+        others += !is_name;
+    }
+    return names >= FEWEST_LISTED_NAMES && others * 2 < names ? g_strdup(first) : NULL;
 }

@@ -3,9 +3,10 @@
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
 #include "grader/base/text.h"
+#include "grader/writeup/filler.h"
 #include "grader/writeup/markdown.h"
 
-enum { LARGEST_WRITEUP = 16 << 20, KEPT_TEXT_BYTES = 20000, NOT_FOUND = -1 };
+enum { LARGEST_WRITEUP = 16 << 20, KEPT_TEXT_BYTES = 20000, NOT_FOUND = -1, SHORTEST_SENTENCE = 4 };
 
 #define LINE(lines, index) (&g_array_index(lines, TextLine, index))
 
@@ -176,6 +177,72 @@ static gboolean has_subheading(const GArray *lines, guint heading)
     return next < lines->len && LINE(lines, next)->level > LINE(lines, heading)->level;
 }
 
+static guint word_count(const char *plain)
+{
+    guint count = *plain != '\0';
+    for (; *plain; plain++)
+        count += *plain == ' ';
+    return count;
+}
+
+static void add_question(GPtrArray *questions, const char *text, guint fewest_words)
+{
+    g_autofree char *plain = plain_words(text);
+    if (word_count(plain) >= fewest_words)
+        g_ptr_array_add(questions, g_steal_pointer(&plain));
+}
+
+/* Whole prompts, then questions and headings. Any other line may be a choice for the student to
+ * copy. */
+static GPtrArray *questions_of(const GArray *template)
+{
+    GPtrArray *questions = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) prompt = g_string_new("");
+    for (guint i = 0; i <= template->len; i++) {
+        if (i < template->len && !LINE(template, i)->level) {
+            g_string_append_printf(prompt, "%s\n", LINE(template, i)->text);
+            continue;
+        }
+        add_question(questions, prompt->str, SHORTEST_SENTENCE - 1);
+        g_string_truncate(prompt, 0);
+    }
+    for (guint i = 0; i < template->len; i++) {
+        if (LINE(template, i)->level || g_str_has_suffix(LINE(template, i)->text, "?"))
+            add_question(questions, LINE(template, i)->text, SHORTEST_SENTENCE - 1);
+    }
+    return questions;
+}
+
+/* Two parts can have the same result, but most of a write-up cannot. The first copy counts. */
+static gboolean is_copy(const json_t *sections, const GPtrArray *plain, guint index)
+{
+    const char *text = plain->pdata[index];
+    guint first = index;
+    guint copies = 0;
+    for (guint i = 0; i < plain->len; i++) {
+        gboolean same = strcmp(plain->pdata[i], text) == 0;
+        copies += same != FALSE;
+        first = same ? MIN(first, i) : first;
+    }
+    return word_count(text) >= SHORTEST_SENTENCE && copies * 2 > plain->len &&
+           !sections_same_title(json_get_text(json_array_get(sections, first), "title"),
+                                json_get_text(json_array_get(sections, index), "title"));
+}
+
+static void mark_filler(json_t *sections, const GArray *template)
+{
+    g_autoptr(GPtrArray) questions = questions_of(template);
+    g_autoptr(GPtrArray) plain = g_ptr_array_new_with_free_func(g_free);
+    JSON_EACH (section, sections)
+        g_ptr_array_add(plain, plain_words(json_get_text(section, "text")));
+    JSON_EACH (section, sections) {
+        const char *filler = filler_find(plain->pdata[section_index], questions);
+        if (!filler && is_copy(sections, plain, (guint)section_index))
+            filler = "it is the same as an earlier section";
+        json_object_set_new(section, "filler", json_string(filler ? filler : ""));
+    }
+}
+
 json_t *sections_compare(const char *template, const char *writeup)
 {
     g_auto(Alignment) alignment = align(template, writeup);
@@ -189,6 +256,7 @@ json_t *sections_compare(const char *template, const char *writeup)
     }
     if (json_array_size(sections) == 0)
         json_array_append_new(sections, compare_section(&alignment, "", 0, 0));
+    mark_filler(sections, alignment.template);
     return sections;
 }
 

@@ -3,7 +3,8 @@
 
 #include "grader/jail/worker.h"
 
-/* An array of {"title", "found", "words", "text"}, where the last two are what was added. With no
+/* An array of {"title", "found", "words", "text", "filler"}. "words" and "text" are what was added,
+ * and "filler" is why that is no answer, or "". With no
  * headings in the template there is one section, whose title is "". The caller owns it. */
 json_t *sections_compare(const char *template, const char *writeup);
 

@@ -26,7 +26,7 @@ parts:
       - id: it
         points: 2
         writeup: {sections: {Count: {range: [10000, 10001]}, Function: {hottest: {file: "*.txt"}}}}
-  - &report "# Samples: 99 of event 'cycles'\n 60.00% a libc.so [.] __strlen_avx2\n 30.00% a a [.] ns::count_letter\n 10.00% a a [.] main\n"
+  - &report "# Samples: 99 of event 'cycles'\n# Event count (approx.): 7\n 60.00% a libc.so [.] __strlen_avx2\n 30.00% a a [.] ns::count_letter\n 10.00% a a [.] main\n"
   - &files
     checks: [{id: it, points: 3, files: {require: [[notes.md, notes.txt], "data/*.csv"], plots: ["plot.*"]}}]
   - &metric

@@ -65,3 +65,29 @@ cases:
   clang without optimisation: {rubric: *clang, replace: {Makefile: ["# FLAGS", "CFLAGS = -g"]}, expect: *unoptimised}
   a command: {rubric: {builds: {only: {command: {run: gcc -O1 -g main.c, artifact: a.out}}}}, expect: *passes}
   a command that strips: {rubric: {builds: {only: {command: {run: gcc -O1 -g -s main.c, artifact: a.out}}}}, expect: *lacks}
+  a dummy file with the right flags:
+    rubric: *make
+    files: {e.c: "int unused(void) { return 1; }", Makefile: "md:\n\tgcc -O2 -g -c e.c\n\tgcc main.c e.o -o md\n"}
+    expect: {score: 0, checks: {symbols: {message: main.c has no debug information}}}
+  a dummy file with no code, and a source that is piped in:
+    rubric: *make
+    files: {e.c: "int unused;", Makefile: "md:\n\tgcc -O2 -g -c e.c\n\tgcc e.o -x c - < main.c -o md\n"}
+    expect: *lacks
+  only the harness optimised:
+    rubric: *make
+    lab_files: &kernel {starter/kernel.c: "int twice(int n) { return 2 * n; }"}
+    files: {Makefile: "md:\n\tgcc -g -c kernel.c\n\tgcc -O2 -g main.c kernel.o -o md\n"}
+    expect: {score: 0, checks: {symbols: {message: kernel.c is not optimised}}}
+  the work moved to a new file:
+    rubric: *make
+    lab_files: *kernel
+    files:
+      kernel.c: "int mine(int); int twice(int n) { return mine(n); }"
+      mine.c: "int mine(int n) { return 2 * n; }"
+      Makefile: "md:\n\tgcc -g -c mine.c\n\tgcc -O2 -g main.c kernel.c mine.o -o md\n"
+    expect: {score: 0, checks: {symbols: {message: mine.c is not optimised}}}
+  a harness left unoptimised:
+    rubric: *make
+    lab_files: *kernel
+    files: {Makefile: "md:\n\tgcc -O2 -g -c kernel.c\n\tgcc -g main.c kernel.o -o md\n"}
+    expect: *passes

@@ -65,5 +65,33 @@ TEST(a_file_adds_nothing_to_itself)
     }
 }
 
-RUN_TESTS(UNIT(edits_count_for_what_a_reader_would_see),
+TEST(filler_is_told_from_short_answers)
+{
+    static const char *const answers[][2] = {
+        {"a a a a 1", "it only repeats the same words"},
+        {"very slow very slow very slow", "it only repeats the same words"},
+        {"慢慢慢慢慢", "it only repeats the same words"},
+        {"asdf jkl sdfgh qwer xxx", "it is keyboard noise"},
+        {"Lorem ipsum dolor sit amet.", "it is placeholder text"},
+        {"Why was it slow? Why was it slow?", "it only repeats the template"},
+        {"Why was it slow? Cache misses.", ""},
+        {"No.", ""},
+        {"strcmp strchr", ""},
+        {"hash flags", ""},
+        {"i k j", ""},
+        {"Der Wert", ""},
+        {"1.0 1.0 1.0 1.0", ""},
+        {"キャッシュミスが多かった", ""},
+        {"หน่วยความจำช้า", ""},
+        {"O0 | 0.1 s\nO1 | 0.1 s\nO2 | 0.1 s\nO3 | 0.1 s", ""},
+        {"I searched a lorem ipsum text of one megabyte", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(answers); i++) {
+        g_autofree char *writeup = g_strconcat("# A\nWhy was it slow?\n\n", answers[i][0], NULL);
+        g_autoptr(json_t) sections = sections_compare("# A\nWhy was it slow?\n", writeup);
+        g_assert_cmpstr(json_get_text(json_array_get(sections, 0), "filler"), ==, answers[i][1]);
+    }
+}
+
+RUN_TESTS(UNIT(filler_is_told_from_short_answers), UNIT(edits_count_for_what_a_reader_would_see),
           UNIT(a_template_without_headings_is_one_section), UNIT(a_file_adds_nothing_to_itself))

@@ -42,10 +42,10 @@ static gboolean tool_finishes(Project *project, const void *settings, GError **e
            fault_repeat(error, failure);
 }
 
-static gboolean output_is_right(const Run *run, const GPtrArray *expected, GError **error)
+static gboolean output_is_right(Lab *lab, const Run *run, const GPtrArray *expected, GError **error)
 {
     g_autoptr(GPtrArray) actual = run ? judge_collect(run, error) : NULL;
-    return actual && judge_outputs(run, actual, expected, error);
+    return actual && lab_judge_outputs(lab, run, actual, expected, error);
 }
 
 static gboolean is_right_without_tool(Project *submission, const Workload *workload)
@@ -75,10 +75,10 @@ static gboolean check_work_done(Project *submission, const CleanSettings *settin
     g_autoptr(GError) unknown = NULL;
     g_autoptr(GError) wrong = NULL;
     if (!lab->solution || !lab_expected(lab, settings->workload, &expected, &unknown) ||
-        output_is_right(run, expected, &wrong) || fault_kind(wrong) != FAULT_STUDENT)
+        output_is_right(lab, run, expected, &wrong) || fault_kind(wrong) != FAULT_STUDENT)
         return TRUE;
     g_autoptr(Run) reference = clean_run(lab->solution, settings, &unknown);
-    if (!output_is_right(reference, expected, &unknown))
+    if (!output_is_right(lab, reference, expected, &unknown))
         return TRUE;
     if (g_bytes_get_size(run->job->out) == 0 && g_bytes_get_size(reference->job->out) > 0)
         return fault_of_student(

@@ -35,6 +35,7 @@ static const struct {
 
 /* The tool needs processes, which the lab's other runs may not allow. */
 static const char new_process[] = IN_CODE("\\b(?:v?fork|exec[lv]p?e?)(?=\\s*\\()");
+static const char process_symbol[] = "(fork|exec[lv]p?e?)[\\x00@]";
 
 /* The instructions that begin a client request to valgrind on x86-64 and AArch64. */
 static const char client_request[] =
@@ -162,7 +163,7 @@ gboolean clean_check_reach(Project *project, const CleanSettings *settings, char
         return switched_off(tool, g_steal_pointer(doubt), error);
     if (!*doubt)
         *doubt = find_in_sources(lab, build, tools[tool].awareness, &is_starters_file);
-    if (!*doubt && !settings->workload->processes)
+    if (!*doubt && !settings->workload->processes && file_has(build->artifact, process_symbol))
         *doubt = find_in_sources(lab, build, new_process, &is_starters_file);
     return check_binary(lab, build, tool, doubt, error);
 }

@@ -111,3 +111,7 @@ cases:
     files: {work.c: *fixed}
     replace: {main.c: ['"ok"', '"no"']}
     expect: {score: 2, checks: {it: {status: passed}}}
+  intrinsics:
+    rubric: *valgrind
+    files: {work.c: "#include <emmintrin.h>\nvolatile int sink;\nvoid work(int n) { sink = _mm_cvtsi128_si32(_mm_set1_epi32(n)); }\n"}
+    expect: {score: 3}

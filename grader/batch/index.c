@@ -4,10 +4,13 @@
 #include "grader/base/text.h"
 #include "grader/report/histogram.h"
 #include "grader/report/html.h"
+#include "grader/timing/statistics.h"
 
 #include <math.h>
 
-enum { COMMONEST = 8, MOST_QUOTED = 3000 };
+enum { COMMONEST = 8, MOST_QUOTED = 3000, LEAST_CLASS = 3 };
+
+static const double extraordinary_speedup = 5;
 
 typedef enum {
     PENDING_ITEMS,
@@ -34,12 +37,25 @@ typedef struct {
     unsigned count;
 } List;
 
+/* A speed check that earned points. */
+typedef struct {
+    const Check *check;
+    char *link;
+    Ratio ratio;
+} Timing;
+
+static void timing_clear(void *timing)
+{
+    g_free(((Timing *)timing)->link);
+}
+
 struct ClassIndex {
     const Rubric *rubric;
     GString *rows;
     List lists[LISTS];
     GArray *scores;
     GArray *speedups;
+    GArray *timings;
     double max_score;
     json_t *failures; /* counts, by the check's name and its message */
     json_t *copies;   /* arrays of links, by what they share */
@@ -52,8 +68,10 @@ ClassIndex *index_new(const Rubric *rubric)
                           .rows = g_string_new(""),
                           .scores = g_array_new(FALSE, FALSE, sizeof(double)),
                           .speedups = g_array_new(FALSE, FALSE, sizeof(double)),
+                          .timings = g_array_new(FALSE, FALSE, sizeof(Timing)),
                           .failures = json_object(),
                           .copies = json_object()};
+    g_array_set_clear_func(index->timings, timing_clear);
     for (size_t i = 0; i < LISTS; i++)
         index->lists[i].items = g_string_new("");
     return index;
@@ -66,6 +84,7 @@ void index_free(ClassIndex *index)
     g_string_free(index->rows, TRUE);
     g_array_unref(index->scores);
     g_array_unref(index->speedups);
+    g_array_unref(index->timings);
     json_decref(index->failures);
     json_decref(index->copies);
     g_free(index);
@@ -135,6 +154,9 @@ static void examine_checks(ClassIndex *index, const Result *result, const char *
             count_failure(index, check->check->name, verdict->message);
         if (verdict->ratio.unsettled && !check->overridden)
             html_printf(add_item(index, UNSETTLED, link), ": %s\n", verdict->message);
+        if (check->score > 0 && verdict->ratio.seconds > 0 && !check->overridden)
+            g_array_append_vals(index->timings,
+                                &(Timing){check->check, g_strdup(link), verdict->ratio}, 1);
         if (check->score > 0 && verdict->profile_digest)
             note_content(index, "The same profile", verdict->profile_digest, link);
         if (check->score > 0 && verdict->ratio.is_measured)
@@ -218,6 +240,38 @@ static void append_list(GString *out, const char *title, const List *list)
     g_string_append_printf(out, "<ul>%s</ul></details>\n", list->items->str);
 }
 
+/* Of the others who earned points on the same check; 0 if they are too few. */
+static double class_seconds(const GArray *timings, const Timing *own)
+{
+    g_autofree double *seconds = g_new(double, timings->len);
+    size_t count = 0;
+    for (guint i = 0; i < timings->len; i++) {
+        const Timing *other = &g_array_index(timings, Timing, i);
+        if (other != own && other->check == own->check)
+            seconds[count++] = other->ratio.seconds;
+    }
+    return count + 1 >= LEAST_CLASS ? statistics_quantile(seconds, count, 0.5) : 0;
+}
+
+static void append_extraordinary(GString *out, const GArray *timings)
+{
+    g_autoptr(GString) items = g_string_new("");
+    List list = {items, 0};
+    for (guint i = 0; i < timings->len; i++) {
+        const Timing *timing = &g_array_index(timings, Timing, i);
+        double solution = timing->ratio.solution_seconds;
+        double lead =
+            (solution > 0 ? solution : class_seconds(timings, timing)) / timing->ratio.seconds;
+        if (lead < extraordinary_speedup)
+            continue;
+        list.count++;
+        g_string_append_printf(items, "<li>%s", timing->link);
+        html_printf(items, ": <code>%s</code> is %.0fx faster than the %s. The score stands.\n",
+                    timing->check->id, lead, solution > 0 ? "solution" : "median of the class");
+    }
+    append_list(out, "Extraordinary speedups", &list);
+}
+
 static void append_attention(GString *out, const ClassIndex *index)
 {
     g_autoptr(GString) items = g_string_new("");
@@ -236,6 +290,7 @@ static void append_attention(GString *out, const ClassIndex *index)
     size_t before = out->len;
     for (size_t i = 0; i < CHANGES; i++)
         append_list(out, list_titles[i], &index->lists[i]);
+    append_extraordinary(out, index->timings);
     append_list(out, "Identical across groups", &copies);
     g_string_append(out, out->len == before ? "<p>Nothing.</p></section>\n"
                                             : "<p class=\"faint\">Give points in overrides.csv, "

@@ -10,8 +10,10 @@ typedef struct {
     gboolean at_least;
     gboolean unsettled;
     double value;
-    double lowest;      /* of its workloads */
-    double leaderboard; /* 0 if it is not posted */
+    double lowest;           /* of its workloads */
+    double seconds;          /* of a speedup's runs, as a mean over its workloads */
+    double solution_seconds; /* likewise; 0 if the solution was not timed */
+    double leaderboard;      /* 0 if it is not posted */
 } Ratio;
 
 typedef struct {

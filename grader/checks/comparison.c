@@ -1,6 +1,6 @@
 /* The measuring half of ratio.h. */
 #include "grader/base/fault.h"
-#include "grader/checks/ratio.h"
+#include "grader/checks/scrutiny.h"
 #include "grader/timing/pair.h"
 
 #include <math.h>
@@ -120,6 +120,21 @@ static void go_on_from(Series *series, const Series *earlier)
         series_add_pair(series, earlier->pairs[i]);
 }
 
+typedef struct {
+    PairSpec *specs;
+    GPtrArray *all;
+    SeriesOptions options;
+} Measuring;
+
+static gboolean add_pairs(void *data, GError **error)
+{
+    const Measuring *measuring = data;
+    SeriesOptions options = measuring->options;
+    options.budget = G_MINDOUBLE;
+    options.least_pairs = 1;
+    return pair_measure_series(measuring->specs, measuring->all, &options, error);
+}
+
 json_t *ratio_measure(const RatioRule *rule, GArray *comparisons, GError **error)
 {
     const Project *submission = g_array_index(comparisons, Comparison, 0).projects[SIDE_SUBMISSION];
@@ -142,10 +157,15 @@ json_t *ratio_measure(const RatioRule *rule, GArray *comparisons, GError **error
     double budget = fmin(rule->budget, lab_seconds_left(lab) / 2);
     SeriesOptions options = {budget, rule->min_pairs, ratio_is_settled, ratio_is_clear,
                              rule,   socket};
-    gboolean measured = pair_measure_series(specs, all, &options, error);
+    g_autoptr(json_t) evidence = json_object();
+    gboolean measured = pair_measure_series(specs, all, &options, error) &&
+                        scrutiny_measure(rule, comparisons, all, add_pairs,
+                                         &(Measuring){specs, all, options}, evidence, error);
     scheduler_lock(&lab->scheduler, MACHINE_SHARED);
     g_autofree char *settings = ratio_describe_rule(rule);
-    return measured ? json_pack("{so ss}", "series", series_to_json(all), "rule", settings) : NULL;
+    json_object_set_new(evidence, "series", series_to_json(all));
+    json_object_set_new(evidence, "rule", json_string(settings));
+    return measured ? g_steal_pointer(&evidence) : NULL;
 }
 
 static GArray *comparisons_of(Lab *lab, Project *submission, const ComparisonSettings *settings)
@@ -159,6 +179,7 @@ static GArray *comparisons_of(Lab *lab, Project *submission, const ComparisonSet
             .workloads = {reference->workload ? *reference->workload : **workload, **workload},
             .factor = 1,
             .cost = settings->cost,
+            .is_printed = settings->is_printed,
             .settings = settings,
             .origin = workload,
         };

@@ -14,10 +14,11 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     g_autofree char *reference = reference_describe(&settings->against);
     verdict_set(verdict, verdict->share, "Peak memory is %sx smaller than that of %s%s",
                 summary.amount, reference, summary.certainty);
-    ratio_hint(&settings->rule, "x",
-               "Look for copies of the data, and for wider types than it needs.", verdict);
+    ratio_conclude(&settings->rule, evidence, "x",
+                   "Look for copies of the data, and for wider types than it needs.", verdict);
 }
 
 static const ComparisonSettings defaults = {.rule = RATIO_DEFAULTS, .cost = peak_bytes};
 
-const CheckKind memory_check = COMPARISON_KIND("memory", defaults, ratio_check_rule, score, {0});
+const CheckKind memory_check =
+    COMPARISON_KIND("memory", defaults, ratio_check_rule, comparison_measure, score, {0});

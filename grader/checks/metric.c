@@ -64,6 +64,14 @@ static gboolean read_figure(const Run *run, const void *data, double *cost, GErr
     return fault_hint(error, "Let the harness run to its end, and print no such line of your own.");
 }
 
+static gboolean has_hidden_workload(const ComparisonSettings *settings)
+{
+    const Workload *const *workload = settings->workload;
+    while (*workload && !(*workload)->hidden)
+        workload++;
+    return *workload || (settings->against.workload && settings->against.workload->hidden);
+}
+
 static void score(const void *data, const json_t *evidence, Verdict *verdict)
 {
     const MetricSettings *settings = data;
@@ -71,15 +79,29 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     g_autofree char *reference = reference_describe(&settings->base.against);
     double cost = summary.median_cost;
     double figure = settings->better == HIGHER && cost > 0 ? 1 / cost : cost;
-    json_object_set_new(verdict->data, "figure", json_real(figure));
-    verdict_set(verdict, verdict->share, "The harness reports %.4g, which is %sx as good as %s%s",
-                figure, summary.amount, reference, summary.certainty);
-    ratio_hint(&settings->base.rule, "x", "Profile again, and work on the hottest loop.", verdict);
+    /* A figure can carry its workload's input. */
+    gboolean is_hidden = settings->base.workload[0]->hidden;
+    g_autofree char *shown = is_hidden ? g_strdup("a figure") : g_strdup_printf("%.4g,", figure);
+    /* So can a ratio, in the digits that lie past the curve's top. */
+    double cap = ratio_cap(&settings->base.rule);
+    if (has_hidden_workload(&settings->base) && summary.value > cap)
+        verdict_set(verdict, verdict->share,
+                    "The harness reports %s which is at least %.2fx as good as %s", shown, cap,
+                    reference);
+    else
+        verdict_set(verdict, verdict->share, "The harness reports %s which is %sx as good as %s%s",
+                    shown, summary.amount, reference,
+                    has_hidden_workload(&settings->base) ? "" : summary.certainty);
+    if (ratio_conclude(&settings->base.rule, evidence, "x",
+                       "Profile again, and work on the hottest loop.", verdict) &&
+        !is_hidden)
+        json_object_set_new(verdict->data, "figure", json_real(figure));
 }
 
-static const MetricSettings defaults = {.base = {.rule = RATIO_DEFAULTS, .cost = read_figure}};
+static const MetricSettings defaults = {
+    .base = {.rule = RATIO_DEFAULTS, .cost = read_figure, .is_printed = TRUE}};
 
 const CheckKind metric_check =
-    COMPARISON_KIND("metric", defaults, check_settings, score,
+    COMPARISON_KIND("metric", defaults, check_settings, comparison_measure, score,
                     FIELD(MetricSettings, pattern, read_pattern, REQUIRED),
                     FIELD(MetricSettings, better, read_direction, OPTIONAL), {0});

@@ -1,6 +1,8 @@
 /* The scoring half of ratio.h. */
 #include "grader/checks/ratio.h"
 
+#include "grader/checks/scrutiny.h"
+
 #include <math.h>
 
 static const double clear_margin = 1.1;
@@ -113,8 +115,12 @@ RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const ch
     return summary;
 }
 
-void ratio_hint(const RatioRule *rule, const char *unit, const char *advice, Verdict *verdict)
+gboolean ratio_conclude(const RatioRule *rule, const json_t *evidence, const char *unit,
+                        const char *advice, Verdict *verdict)
 {
+    if (scrutiny_score(rule, evidence, verdict))
+        return FALSE;
     if (verdict->share < 1)
         verdict_hint(verdict, "%g%s earns full marks. %s", curve_top(&rule->curve), unit, advice);
+    return TRUE;
 }

@@ -51,18 +51,19 @@ typedef struct {
     RatioRule rule;
     const Workload **workload;
     Reference against;
-    CostReader *cost; /* set by the kind's defaults; may be NULL */
+    CostReader *cost;    /* set by the kind's defaults; may be NULL */
+    gboolean is_printed; /* the cost is the program's own word */
 } ComparisonSettings;
 
 /* The CheckKind of such a check. Its own fields come last, and end with {0}. */
 // clang-format off
-#define COMPARISON_KIND(name, initial, check, scorer, ...) { \
+#define COMPARISON_KIND(name, initial, check, measurer, scorer, ...) { \
     .schema = {.key = name, .size = sizeof(initial), .defaults = &(initial), .finish = check, \
                .fields = (const Field[]){ \
                    FIELD(ComparisonSettings, workload, read_workload_names, REQUIRED), \
                    FIELD(ComparisonSettings, against, read_against, OPTIONAL), \
                    RATIO_FIELDS, __VA_ARGS__}}, \
-    .measure = comparison_measure, .score = scorer, .prepare = comparison_prepare, \
+    .measure = measurer, .score = scorer, .prepare = comparison_prepare, \
     .cost = COST_TIMING, .wants_more = ratio_wants_more, .make_public = comparison_make_public}
 // clang-format on
 
@@ -71,7 +72,9 @@ typedef struct {
     Project *projects[2]; /* by side */
     Workload workloads[2];
     double factor;    /* turns the measured ratio into the one that is scored */
+    double growth;    /* of the work, from the reference's side to the other; 0 for none */
     CostReader *cost; /* may be NULL */
+    gboolean is_printed;
     const void *settings;
     const void *origin; /* its place in the rubric, which is the same in every worker of a batch */
 } Comparison;
@@ -102,5 +105,7 @@ typedef struct {
 RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const char *key,
                          Verdict *verdict);
 
-/* Below full marks, says what earns them and how. `unit` follows the number. */
-void ratio_hint(const RatioRule *rule, const char *unit, const char *advice, Verdict *verdict);
+/* Comes last. Takes away the points for a ratio that is in doubt, and then returns FALSE.
+ * Otherwise, below full marks, says what earns them and how. `unit` follows the number. */
+gboolean ratio_conclude(const RatioRule *rule, const json_t *evidence, const char *unit,
+                        const char *advice, Verdict *verdict);

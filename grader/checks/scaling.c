@@ -64,9 +64,10 @@ static json_t *measure(Project *submission, const void *data, GError **error)
                                  .workloads = {*settings->workload, *settings->workload}};
         comparison.workloads[SIDE_REFERENCE].cores = g_array_index(settings->cores, unsigned, 0);
         comparison.workloads[SIDE_SUBMISSION].cores = g_array_index(settings->cores, unsigned, i);
-        comparison.factor =
-            factor_for(settings, (double)comparison.workloads[SIDE_SUBMISSION].cores /
-                                     comparison.workloads[SIDE_REFERENCE].cores);
+        double growth = (double)comparison.workloads[SIDE_SUBMISSION].cores /
+                        comparison.workloads[SIDE_REFERENCE].cores;
+        comparison.factor = factor_for(settings, growth);
+        comparison.growth = settings->weak ? growth : 0;
         g_array_append_val(comparisons, comparison);
     }
     return ratio_measure(&settings->rule, comparisons, error);
@@ -91,8 +92,8 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     verdict_set(verdict, verdict->share, "%s scaling has %s %s%s%s",
                 settings->weak ? "Weak" : "Strong", key, summary.amount, summary.certainty,
                 table->str);
-    ratio_hint(
-        &settings->rule, "",
+    ratio_conclude(
+        &settings->rule, evidence, "",
         "Look for serial parts, uneven shares of the work, and data that threads fight over.",
         verdict);
 }

@@ -1,4 +1,50 @@
-#include "grader/checks/ratio.h"
+#include "grader/checks/scrutiny.h"
+#include "grader/lab/keys.h"
+
+#include <math.h>
+
+/* One run serves everyone who shares the store. It only picks out submissions for a TA to read. */
+static double time_solution(Lab *lab, const Workload *workload)
+{
+    const Inputs *inputs = lab_inputs(lab, workload, NULL);
+    if (!inputs)
+        return 0;
+    g_autofree char *key = key_of_expected(lab, workload, inputs);
+    g_autoptr(json_t) stored = store_load(lab->store, STORE_TIMES, key);
+    if (!stored) {
+        Pair probe = {0};
+        scrutiny_probe(lab->solution, &(Comparison){.workloads[SIDE_SUBMISSION] = *workload},
+                       SIDE_SUBMISSION, INFINITY, &probe);
+        stored = json_pack("{sf}", "seconds", probe.usage[SIDE_SUBMISSION].seconds);
+        store_save(lab->store, STORE_TIMES, key, stored, NULL);
+    }
+    return json_get_number(stored, "seconds");
+}
+
+static json_t *measure(Project *submission, const void *data, GError **error)
+{
+    const ComparisonSettings *settings = data;
+    Lab *lab = submission->lab;
+    json_t *evidence = comparison_measure(submission, settings, error);
+    if (!evidence || !lab->solution || !lab->store)
+        return evidence;
+    json_t *times = json_array();
+    for (const Workload *const *workload = settings->workload; *workload; workload++)
+        json_array_append_new(times, json_real(time_solution(lab, *workload)));
+    json_object_set_new(evidence, "solution_seconds", times);
+    return evidence;
+}
+
+static void set_seconds(const json_t *evidence, Ratio *ratio)
+{
+    g_autoptr(GPtrArray) all = series_from_json(json_object_get(evidence, "series"));
+    const json_t *times = json_object_get(evidence, "solution_seconds");
+    ratio->seconds = ratio->solution_seconds = all->len > 0;
+    for (guint i = 0; i < all->len; i++) {
+        ratio->seconds *= pow(series_median_cost(all->pdata[i], SIDE_SUBMISSION), 1.0 / all->len);
+        ratio->solution_seconds *= pow(json_number_value(json_array_get(times, i)), 1.0 / all->len);
+    }
+}
 
 static void score(const void *data, const json_t *evidence, Verdict *verdict)
 {
@@ -6,6 +52,7 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     RatioSummary summary = ratio_score(&settings->rule, evidence, "speedup", verdict);
     g_autofree char *reference = reference_describe(&settings->against);
     verdict->ratio.is_speedup = TRUE;
+    set_seconds(evidence, &verdict->ratio);
     unsigned cores = settings->workload[0]->cores;
     summary.amount[0] = g_ascii_toupper(summary.amount[0]);
     g_autofree char *where = settings->workload[1]
@@ -14,10 +61,11 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
     verdict_set(verdict, verdict->share, "%sx %s %s, %s%s", summary.amount,
                 summary.value >= 1.05 ? "faster than" : "the speed of", reference, where,
                 summary.certainty);
-    ratio_hint(&settings->rule, settings->workload[1] ? "x on each workload" : "x",
-               "Profile again, and work on the hottest function.", verdict);
+    ratio_conclude(&settings->rule, evidence, settings->workload[1] ? "x on each workload" : "x",
+                   "Profile again, and work on the hottest function.", verdict);
 }
 
 static const ComparisonSettings defaults = {.rule = RATIO_DEFAULTS};
 
-const CheckKind speed_check = COMPARISON_KIND("speed", defaults, ratio_check_rule, score, {0});
+const CheckKind speed_check =
+    COMPARISON_KIND("speed", defaults, ratio_check_rule, measure, score, {0});

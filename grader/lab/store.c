@@ -12,8 +12,8 @@ struct Store {
     char *folder;
 };
 
-static const char *const kind_names[] = {"inputs", "generators", "expected",
-                                         "builds", "reads",      "machines"};
+static const char *const kind_names[] = {"inputs", "generators", "expected", "builds",
+                                         "reads",  "times",      "machines"};
 
 Store *store_open(const char *folder, GError **error)
 {

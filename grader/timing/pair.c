@@ -69,6 +69,12 @@ static PairRequest request_for(const PairSpec *spec, const Series *series, doubl
     return request;
 }
 
+Usage pair_usage(const SandboxReport *report)
+{
+    return (Usage){report->own_seconds, report->cpu_seconds, report->blocked_seconds,
+                   report->parallel_seconds};
+}
+
 static RunStatus advance(PairRuns *pair, const Turn *turn, GError **error)
 {
     PairSpec *spec = pair->spec;
@@ -80,6 +86,7 @@ static RunStatus advance(PairRuns *pair, const Turn *turn, GError **error)
     const SandboxReport *report = &pair->jobs[side]->report;
     RunState *state = &pair->states[side];
     state->cost = report->own_seconds;
+    state->usage = pair_usage(report);
     state->peak_bytes = report->peak_bytes;
     state->waits = report->blocked_seconds > most_blocked_share * report->own_seconds;
     state->ran_out_of_turn = report->ran_while_paused;

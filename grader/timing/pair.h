@@ -26,6 +26,8 @@ typedef struct {
     const int *scheduler; /* its socket; NULL if this process runs its own rounds */
 } SeriesOptions;
 
+Usage pair_usage(const SandboxReport *report);
+
 /* Adds pairs to each of the series in `all`, by the spec with the same index. */
 gboolean pair_measure_series(PairSpec *specs, GPtrArray *all, const SeriesOptions *options,
                              GError **error);

@@ -226,10 +226,12 @@ static void set_outcomes(const Round *round, PairOutcome outcome)
     const RunState *reference = &round->reference->state;
     outcome.runs[SIDE_REFERENCE] = *reference;
     outcome.pair.costs[SIDE_REFERENCE] = reference->cost;
+    outcome.pair.usage[SIDE_REFERENCE] = reference->usage;
     outcome.pair.stopped = reference->status == RUN_STOPPED;
     for (const RoundRun *run = round->runs; run < end; run++) {
         outcome.runs[SIDE_SUBMISSION] = run->state;
         outcome.pair.costs[SIDE_SUBMISSION] = run->state.cost;
+        outcome.pair.usage[SIDE_SUBMISSION] = run->state.usage;
         outcome.pair.first = run->pending->request.first;
         outcome.pair.apart = is_apart(run);
         outcome.pair.turns = is_apart(run) ? 1 : round->reference->pending->request.turns;

@@ -36,6 +36,7 @@ typedef enum { RUN_OPEN, RUN_ENDED, RUN_STOPPED, RUN_FAILED } RunStatus;
 typedef struct {
     RunStatus status;
     double cost;
+    Usage usage;
     double wall_seconds; /* of its turns, with setting up and judging */
     guint64 peak_bytes;
     gboolean waits; /* a sleep would pass for free during a pause */

@@ -35,6 +35,27 @@ double series_median_cost(const Series *series, Side side)
     return statistics_quantile(costs, series->count, 0.5);
 }
 
+double series_quantile(const Series *series, Side side, RunFact fact, double share)
+{
+    g_autofree double *values = g_new(double, series->count);
+    size_t count = 0;
+    for (size_t i = 0; i < series->count; i++) {
+        Usage usage = series->pairs[i].usage[side];
+        if (usage.seconds <= 0)
+            continue;
+        const double facts[] = {
+            [FACT_COST] = fmax(series->pairs[i].costs[side], least_cost),
+            [FACT_SECONDS] = usage.seconds,
+            [FACT_CPU] = usage.cpu,
+            [FACT_BLOCKED] = usage.blocked,
+            [FACT_OWN_DOING] = fmin(usage.seconds, usage.cpu + usage.blocked),
+            [FACT_OVERLAP] = fmax(usage.parallel, usage.cpu - usage.seconds) / usage.seconds,
+        };
+        values[count++] = facts[fact];
+    }
+    return statistics_quantile(values, count, share);
+}
+
 Sample series_sample(const Series *series, size_t index)
 {
     const Pair *pair = &series->pairs[index];

@@ -8,8 +8,17 @@
 
 typedef enum { SIDE_REFERENCE, SIDE_SUBMISSION } Side;
 
+/* What the supervisor saw of a run, in seconds. All are 0 in pairs that were stored without it. */
+typedef struct {
+    double seconds; /* that it was charged */
+    double cpu;
+    double blocked;  /* while no thread wanted a core */
+    double parallel; /* while two or more did */
+} Usage;
+
 typedef struct {
     double costs[2]; /* by side; lower is better */
+    Usage usage[2];
     Side first;
     gboolean stopped; /* the reference was not waited out */
     gboolean crowded; /* it needed several cores, and they were not idle */
@@ -29,6 +38,18 @@ typedef struct {
 GPtrArray *series_new_list(void);
 Series *series_add(GPtrArray *all, const char *workload, int cores, double factor);
 void series_add_pair(Series *series, Pair pair);
+
+typedef enum {
+    FACT_COST,
+    FACT_SECONDS,
+    FACT_CPU,
+    FACT_BLOCKED,
+    FACT_OWN_DOING, /* the most of its seconds that were not spent behind a neighbour */
+    FACT_OVERLAP,   /* the share of its seconds in which threads worked, or wanted to, together */
+} RunFact;
+
+/* Over the runs of one side that have a usage; 0 if none has. */
+double series_quantile(const Series *series, Side side, RunFact fact, double share);
 
 double series_median_cost(const Series *series, Side side);
 Sample series_sample(const Series *series, size_t index);

@@ -7,10 +7,26 @@ static int get_count(const json_t *object, const char *key, int least)
     return (int)CLAMP(json_get_number(object, key), least, G_MAXINT);
 }
 
+static Usage usage_from_json(const json_t *usage)
+{
+    return (Usage){json_get_number(usage, "seconds"), json_get_number(usage, "cpu"),
+                   json_get_number(usage, "blocked"), json_get_number(usage, "parallel")};
+}
+
+static json_t *usage_to_json(Usage usage)
+{
+    return usage.seconds > 0
+               ? json_pack("{sf sf sf sf}", "seconds", usage.seconds, "cpu", usage.cpu, "blocked",
+                           usage.blocked, "parallel", usage.parallel)
+               : NULL;
+}
+
 static Pair pair_from_json(const json_t *pair)
 {
     return (Pair){
         .costs = {json_get_number(pair, "reference"), json_get_number(pair, "submission")},
+        .usage = {usage_from_json(json_object_get(pair, "reference_usage")),
+                  usage_from_json(json_object_get(pair, "submission_usage"))},
         .first = json_is(pair, "first", "reference") ? SIDE_REFERENCE : SIDE_SUBMISSION,
         .stopped = json_get_flag(pair, "stopped"),
         .crowded = json_get_flag(pair, "crowded"),
@@ -33,14 +49,16 @@ GPtrArray *series_from_json(const json_t *stored)
 
 static json_t *pair_to_json(const Pair *pair)
 {
-    return json_pack("{sf sf ss so* so* so* so* so*}", "reference", pair->costs[SIDE_REFERENCE],
-                     "submission", pair->costs[SIDE_SUBMISSION], "first",
-                     pair->first == SIDE_REFERENCE ? "reference" : "submission", "stopped",
+    return json_pack("{sf sf ss so* so* so* so* so* so* so*}", "reference",
+                     pair->costs[SIDE_REFERENCE], "submission", pair->costs[SIDE_SUBMISSION],
+                     "first", pair->first == SIDE_REFERENCE ? "reference" : "submission", "stopped",
                      pair->stopped ? json_true() : NULL, "crowded",
                      pair->crowded ? json_true() : NULL, "turns",
                      pair->turns > 1 ? json_integer(pair->turns) : NULL, "shared_by",
                      pair->shared_by > 1 ? json_integer(pair->shared_by) : NULL, "apart",
-                     pair->apart ? json_true() : NULL);
+                     pair->apart ? json_true() : NULL, "reference_usage",
+                     usage_to_json(pair->usage[SIDE_REFERENCE]), "submission_usage",
+                     usage_to_json(pair->usage[SIDE_SUBMISSION]));
 }
 
 json_t *series_to_json(const GPtrArray *all)

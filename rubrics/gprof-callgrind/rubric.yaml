@@ -16,7 +16,7 @@ builds:
 compare: {keep: "^(found|checksum)"}
 
 workloads:
-  letters: {build: letters, args: ["10000", j]}
+  letters: {build: letters, args: ["10000", j, "{seed}"]}
   more-letters: {build: letters, args: ["25000", j, "{seed}"]}
   rows: {build: matrix, args: ["301", rows, "{seed}"]}
   columns: {build: matrix, args: ["301", cols, "{seed}"]}

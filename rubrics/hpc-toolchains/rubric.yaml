@@ -31,11 +31,18 @@ builds:
 
 workloads:
   vector: {build: vector, args: ["{seed}"], compare: {tolerance: 1e-12}}
-  saxpy-asan: {build: saxpy-asan, args: ["1000"]}
-  saxpy: {build: saxpy, args: ["1000"]}
+  saxpy-asan: {build: saxpy-asan, args: ["1000", "{seed}"]}
+  saxpy: {build: saxpy, args: ["1000", "{seed}"]}
   crash:
     build: crash
-    generate: [sh, -c, "seq -150 7 {seed} | head -n 60 > numbers.txt"]
+    generate:
+      - python3
+      - -c
+      - |
+        import random
+        random.seed({seed})
+        with open("numbers.txt", "w") as numbers:
+            print(-17, *random.choices(range(-999, 1000), k=500), sep="\n", file=numbers)
     stdin: numbers.txt
   md-mini: &particles
     build: md-mini
@@ -46,12 +53,12 @@ workloads:
   md-medium: {<<: *particles, build: md-medium}
   stream-memory: &stream
     build: stream
-    args: ["4000000", "10"]
+    args: ["4000000", "20", "{seed}"]
     cores: 2
-    compare: {keep: ^checksum, tolerance: 1e-9}
+    compare: {keep: ^checksum}
   # These two fit each core's own cache. Main memory on a small VM does not scale with cores.
-  stream-strong: {<<: *stream, args: ["24000", "25000"]}
-  stream-weak: {<<: *stream, args: ["{cores}0000", "60000"]}
+  stream-strong: {<<: *stream, args: ["24000", "25000", "{seed}"]}
+  stream-weak: {<<: *stream, args: ["{cores}0000", "60000", "{seed}"]}
 
 checks:
   - {id: vector-builds, name: The vector library builds without warnings, points: 2, compiles: {build: vector}}
@@ -77,11 +84,11 @@ checks:
   - id: bandwidth
     name: Bandwidth, from memory and from the caches
     points: 3
-    metric:
+    # Timed from outside. The figure that the program prints is for the students' plots.
+    speed:
       workload: [stream-memory, stream-weak]
-      pattern: '^triad (\S+) MB/s'
       against: solution
-      curve: {0.55: 0, 0.75: 1}
+      curve: {0.62: 0, 0.78: 1}
       budget: 10
   # Extra credit, since two vCPUs may be the two threads of one core, where bandwidth cannot scale.
   - id: strong

@@ -27,7 +27,7 @@ checks:
       format: [perf-report, perf-script, instruments]
   - {id: writeup, name: Write-up, points: 2, writeup: {min_words: 5}}
   - {id: sorted, name: Sorted output, points: 4, output: {workload: [tiny, odd, seq]}}
-  # Without this, slowing `seq` down would pass for a parallel speedup.
+  # The grader refuses a baseline that is plainly slow. This check draws the line more closely.
   - id: baseline
     name: seq is no slower than the starter's
     points: 0

@@ -11,10 +11,11 @@ static void saxpy(int n, float a, const float *x, float *y)
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 10;
+    srand(argc > 2 ? atoi(argv[2]) : 1);
     float *x = malloc(n * sizeof *x);
     float *y = calloc(n, sizeof *y);
     for (int i = 0; i < n; i++)
-        x[i] = i;
+        x[i] = 1 + rand() % 1000000;
     saxpy(n, 2, x, y);
 
     double sum = 0;

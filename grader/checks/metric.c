@@ -102,6 +102,6 @@ static const MetricSettings defaults = {
     .base = {.rule = RATIO_DEFAULTS, .cost = read_figure, .is_printed = TRUE}};
 
 const CheckKind metric_check =
-    COMPARISON_KIND("metric", defaults, check_settings, comparison_measure, score,
-                    FIELD(MetricSettings, pattern, read_pattern, REQUIRED),
+    COMPARISON_KIND("metric", defaults, check_settings, comparison_prepare, comparison_measure,
+                    score, FIELD(MetricSettings, pattern, read_pattern, REQUIRED),
                     FIELD(MetricSettings, better, read_direction, OPTIONAL), {0});

@@ -57,13 +57,13 @@ typedef struct {
 
 /* The CheckKind of such a check. Its own fields come last, and end with {0}. */
 // clang-format off
-#define COMPARISON_KIND(name, initial, check, measurer, scorer, ...) { \
+#define COMPARISON_KIND(name, initial, check, preparer, measurer, scorer, ...) { \
     .schema = {.key = name, .size = sizeof(initial), .defaults = &(initial), .finish = check, \
                .fields = (const Field[]){ \
                    FIELD(ComparisonSettings, workload, read_workload_names, REQUIRED), \
                    FIELD(ComparisonSettings, against, read_against, OPTIONAL), \
                    RATIO_FIELDS, __VA_ARGS__}}, \
-    .measure = measurer, .score = scorer, .prepare = comparison_prepare, \
+    .measure = measurer, .score = scorer, .prepare = preparer, \
     .cost = COST_TIMING, .wants_more = ratio_wants_more, .make_public = comparison_make_public}
 // clang-format on
 

@@ -1,6 +1,7 @@
 /*
- * The evidence gets "scrutiny": for each series, what is to be doubted about it, with the probes of
- * the "starter" and the "solution" as a list of two series. Evidence without it is believed.
+ * The evidence gets "scrutiny": for each series, whether its cost is "printed", the "growth" of the
+ * work if it claims a parallel speedup, and the starter's and the solution's "probes" as a list of
+ * two series. Evidence without it is believed.
  */
 #include "grader/checks/scrutiny.h"
 
@@ -53,10 +54,11 @@ void scrutiny_probe(Project *project, const Comparison *comparison, Side side, d
                     Pair *probe)
 {
     const Workload *workload = &comparison->workloads[side];
+    if (!project || !host_has_cores(workload->cores, NULL))
+        return;
     cpu_set_t cpus = host_pick_cores(workload->cores);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Run) run =
-        project ? project_new_run(project, workload, RUN_TIMED, &cpus, &error) : NULL;
+    g_autoptr(Run) run = project_new_run(project, workload, RUN_TIMED, &cpus, &error);
     if (!run || !job_continue(run->job, seconds, &error))
         return;
     const SandboxReport *report = &run->job->report;

@@ -21,17 +21,29 @@ static double time_solution(Lab *lab, const Workload *workload)
     return json_get_number(stored, "seconds");
 }
 
-static json_t *measure(Project *submission, const void *data, GError **error)
+/* By workload; NULL with no solution, or no store to keep them in. */
+static json_t *solution_times(Lab *lab, const ComparisonSettings *settings)
 {
-    const ComparisonSettings *settings = data;
-    Lab *lab = submission->lab;
-    json_t *evidence = comparison_measure(submission, settings, error);
-    if (!evidence || !lab->solution || !lab->store)
-        return evidence;
-    json_t *times = json_array();
-    for (const Workload *const *workload = settings->workload; *workload; workload++)
+    json_t *times = lab->solution && lab->store ? json_array() : NULL;
+    for (const Workload *const *workload = settings->workload; times && *workload; workload++)
         json_array_append_new(times, json_real(time_solution(lab, *workload)));
-    json_object_set_new(evidence, "solution_seconds", times);
+    return times;
+}
+
+static gboolean prepare(Lab *lab, const void *settings, GError **error)
+{
+    if (!comparison_prepare(lab, settings, error))
+        return FALSE;
+    json_decref(solution_times(lab, settings));
+    return TRUE;
+}
+
+static json_t *measure(Project *submission, const void *settings, GError **error)
+{
+    json_t *evidence = comparison_measure(submission, settings, error);
+    json_t *times = evidence ? solution_times(submission->lab, settings) : NULL;
+    if (times)
+        json_object_set_new(evidence, "solution_seconds", times);
     return evidence;
 }
 
@@ -68,4 +80,4 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
 static const ComparisonSettings defaults = {.rule = RATIO_DEFAULTS};
 
 const CheckKind speed_check =
-    COMPARISON_KIND("speed", defaults, ratio_check_rule, measure, score, {0});
+    COMPARISON_KIND("speed", defaults, ratio_check_rule, prepare, measure, score, {0});

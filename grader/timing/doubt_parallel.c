@@ -45,8 +45,9 @@ static double work_share(const Series *series, double growth)
 /* Whether the baseline would be as quick as the other side, but for its sleeping. */
 static gboolean gains_by_sleeping(const Series *series, double growth)
 {
-    double asleep = least(series, SIDE_REFERENCE, FACT_BLOCKED);
-    double awake = usual(series, SIDE_REFERENCE, FACT_CPU);
+    double asleep = least(series, SIDE_REFERENCE, FACT_BLOCKED) -
+                    usual(series, SIDE_SUBMISSION, FACT_BLOCKED) / growth;
+    double awake = least(series, SIDE_REFERENCE, FACT_CPU);
     double other = least(series, SIDE_SUBMISSION, FACT_CPU) / MAX(series->cores, 1) / growth;
     return asleep > awake / 4 + slack_seconds && awake < least_gain * other;
 }

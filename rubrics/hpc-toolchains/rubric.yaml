@@ -58,6 +58,7 @@ workloads:
     compare: {keep: ^checksum}
   # These two fit each core's own cache. Main memory on a small VM does not scale with cores.
   stream-strong: {<<: *stream, args: ["24000", "25000", "{seed}"]}
+  stream-brief: {<<: *stream, args: ["24000", "4000", "{seed}"]}
   stream-weak: {<<: *stream, args: ["{cores}0000", "60000", "{seed}"]}
 
 checks:
@@ -84,12 +85,18 @@ checks:
   - id: bandwidth
     name: Bandwidth, from memory and from the caches
     points: 3
+    needs: stream-threads
     # Timed from outside. The figure that the program prints is for the students' plots.
     speed:
       workload: [stream-memory, stream-weak]
       against: solution
       curve: {0.62: 0, 0.78: 1}
       budget: 10
+  # Any efficiency passes, so a busy host cannot fail it. The grader refuses code without threads.
+  - id: stream-threads
+    name: The triad runs in parallel
+    points: 0
+    scaling: {workload: stream-brief, cores: [1, 2], curve: {0.001: 0, 0.002: 1}, budget: 2}
   # Extra credit, since two vCPUs may be the two threads of one core, where bandwidth cannot scale.
   - id: strong
     name: Strong scaling

@@ -16,7 +16,7 @@ class Extraordinary(Batch):
         self.make_lab(checks=[SPEED], files={"starter/main.c": takes(150)["main.c"], **files}, **more)
         self.make_class(ada=takes(60), bob=takes(50), cy=takes(1))
         self.batch()
-        self.assertEqual(set(self.grades().values()), {(2, "final")})
+        self.assertEqual(set(self.grades().values()), {(2, "graded")})
         return (self.folder / "out/index.html").read_text()
 
     def test_against_the_solution(self):

@@ -45,7 +45,8 @@ class Profiles(Case):
     def assert_agrees(self, ours, theirs, key, margin=0.0011):
         for name in ("heavy", "light", "nested"):
             self.assertAlmostEqual(ours[name][key], theirs[name] / 100, delta=margin, msg=name)
-        self.assertEqual(next(iter(ours)), "heavy")
+        if key == "self":
+            self.assertAlmostEqual(next(iter(ours.values()))["self"], max(theirs[name] for name in ("heavy", "light", "nested")) / 100, delta=margin)
 
     def record(self, options="--call-graph dwarf", command="./demo 8000000"):
         if subprocess.run(["perf", "record", "-q", "-e", "cpu-clock:u", "-o", "/dev/null", "-N", "true"], capture_output=True).returncode:

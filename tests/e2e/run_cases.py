@@ -13,9 +13,13 @@ A file has `cases`, by name, and any key of a case as a default. A case has:
   scratch_files  files to write in TMPDIR
   modes      any of root, user and gradescope
   oldest_cargo  the version that introduced what the case uses
+  cores_needed  it is skipped on fewer
   exit       the exit code (default: 0)
   afterwards  commands that must succeed in the test's folder
   expect     what the result must hold: see Case.assertMatches
+  switches   guards of the sandbox to turn off, as tests/tools/switchable_sandbox.c names them
+  control    shows that the submission's trick works where nothing stops it. Its keys replace the case's, but `rubric` is
+             merged. It needs its own `expect`, or else `plain`: commands that must succeed in the submission, with no grader
 """
 
 import os
@@ -69,27 +73,46 @@ def version(text):
     return [int(part) for part in re.search(r"(\d+)\.(\d+)", text).groups()]
 
 
+def run_case(test, case, mode):
+    lab = make_lab(test, case)
+    submission = make_submission(test, case, lab)
+    if "plain" in case:
+        sh("bash", "-euc", case["plain"], cwd=submission)
+        return
+    before = submission.read_bytes() if submission.is_file() else None
+    env = {"TMPDIR": str(write_files(test.open_folder(), case["scratch_files"]))} if "scratch_files" in case else {}
+    # `grade` would refuse to work without its guards.
+    command = ("check", submission, "--rubric", lab) if "switches" in case else ("grade", lab, submission)
+    result = test.json(*command, *case.get("options", []), mode=mode, env=env, switches=case.get("switches"), status=case.get("exit", 0))
+    test.assertMatches(result, case["expect"])
+    test.assertEqual(before, submission.read_bytes() if submission.is_file() else None)
+    sh("bash", "-euc", case.get("afterwards", ""), cwd=test.folder)
+
+
 def make_test(case, mode):
     def test(self):
         if "oldest_cargo" in case and version(sh("cargo", "--version")) < version(case["oldest_cargo"]):
             self.skipTest(f"cargo has this from {case['oldest_cargo']}")
-        lab = make_lab(self, case)
-        submission = make_submission(self, case, lab)
-        before = submission.read_bytes() if submission.is_file() else None
-        env = {"TMPDIR": str(write_files(self.open_folder(), case["scratch_files"]))} if "scratch_files" in case else {}
-        result = self.json("grade", lab, submission, *case.get("options", []), mode=mode, env=env, status=case.get("exit", 0))
-        self.assertMatches(result, case["expect"])
-        self.assertEqual(before, submission.read_bytes() if submission.is_file() else None)
-        sh("bash", "-euc", case.get("afterwards", ""), cwd=self.folder)
+        if len(os.sched_getaffinity(0)) < case.get("cores_needed", 1):
+            self.skipTest("too few cores")
+        run_case(self, case, mode)
 
     return test
+
+
+def control_of(case):
+    control = case["control"]
+    assert "expect" in control or "plain" in control, "a control must say what the trick achieves"
+    rubric = {"rubric": merged(case.get("rubric", {}), control["rubric"])} if "rubric" in control else {}
+    return {**case, "modes": [DEFAULT_MODE], **control, **rubric}
 
 
 def load(path):
     with open(path, encoding="utf-8") as file:
         defaults = yaml.safe_load(file)
     cases = defaults.pop("cases")
-    return {name: merged(defaults, case) for name, case in cases.items()}
+    cases = {name: merged(defaults, case) for name, case in cases.items()}
+    return {**cases, **{f"{name} control": control_of(case) for name, case in cases.items() if "control" in case}}
 
 
 if __name__ == "__main__":

@@ -6,3 +6,5 @@ extern const char asset_rubric_yaml[];
 extern const char asset_setup_sh[];
 extern const char asset_index_css[];
 extern const char asset_index_js[];
+extern const char asset_shortcut_inc[];
+extern const char asset_shortcut_rs[];

@@ -1,16 +1,15 @@
 #include "grader/authoring/verify.h"
 
+#include "grader/authoring/answers.h"
 #include "grader/authoring/findings.h"
-#include "grader/base/fault.h"
+#include "grader/authoring/shortcuts.h"
+#include "grader/base/host.h"
 #include "grader/measure/measure.h"
 #include "grader/score/score.h"
-#include "grader/workload/difference.h"
-#include "grader/workload/judge.h"
-#include "grader/workload/lines.h"
 
 #include <math.h>
 
-enum { REPEATS = 2 };
+enum { MOST_SEEDS = 4 };
 
 /* Gradescope's smallest machine gives half a core. */
 static const double slower_host = 2;
@@ -72,80 +71,6 @@ static void suggest_curves(const Result *result, json_t *findings)
     }
 }
 
-/* The output with every number made 0. Sets `*changed` if that changes a line that is compared. */
-static GBytes *with_zeros(const OutputRules *rules, GBytes *output, gboolean *changed)
-{
-    GString *zeroed = g_string_new("");
-    LineReader all = text_lines(output);
-    for (Span rest = {all.at, (size_t)(all.end - all.at)}; rest.length > 0;) {
-        double number = 0;
-        if (lines_take_number(&rest, &number)) {
-            g_string_append_c(zeroed, '0');
-        } else {
-            g_string_append_c(zeroed, *rest.start++);
-            rest.length--;
-        }
-    }
-    GBytes *result = g_string_free_to_bytes(zeroed);
-    OutputRules exact = {
-        .keep = rules->keep, .ignore = rules->ignore, .absolute_tolerance = G_MINDOUBLE};
-    g_autoptr(Difference) difference = difference_in_lines(&exact, result, output);
-    *changed |= difference != NULL;
-    return result;
-}
-
-/* Fails if the fake outputs pass, or if judging them meets an error. */
-static gboolean refuses(const Run *run, const GPtrArray *fakes, const GPtrArray *expected,
-                        const char *what, GError **error)
-{
-    const Workload *workload = run->context.workload;
-    g_autoptr(GError) verdict = NULL;
-    if (judge_outputs(run, fakes, expected, &verdict)) {
-        fault(error, FAULT_STAFF, "On workload %s, %s passes", workload->name, what);
-        return fault_hint(error, "Compare more of the output, or lower the tolerance.");
-    }
-    return fault_kind(verdict) == FAULT_STUDENT || fault_repeat(error, verdict);
-}
-
-static gboolean refuses_fakes(Lab *lab, const Run *run, GError **error)
-{
-    const Workload *workload = run->context.workload;
-    const GPtrArray *expected = NULL;
-    g_autoptr(GPtrArray) real =
-        lab_expected(lab, workload, &expected, error) ? judge_collect(run, error) : NULL;
-    if (!real)
-        return FALSE;
-    g_autoptr(GPtrArray) empty = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    g_autoptr(GPtrArray) zeros = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    gboolean has_numbers = FALSE;
-    for (guint i = 0; i < real->len; i++) {
-        g_ptr_array_add(empty, g_bytes_new("", 0));
-        g_ptr_array_add(zeros, with_zeros(&workload->compare, real->pdata[i], &has_numbers));
-    }
-    return refuses(run, empty, expected, "an empty output", error) &&
-           (!has_numbers || workload->compare.patterns_only ||
-            refuses(run, zeros, expected, "an output of zeros", error));
-}
-
-static void judge_workload(Lab *lab, const Workload *workload, json_t *findings)
-{
-    g_autoptr(GError) error = NULL;
-    for (int repeat = 0; repeat < REPEATS; repeat++) {
-        g_autoptr(Run) run =
-            project_run(lab->solution ? lab->solution : lab->starter, workload, &error);
-        if (run && !lab_judge(lab, run, &error) && fault_kind(error) == FAULT_STUDENT) {
-            g_prefix_error(&error, "The reference does not repeat itself: ");
-            fault_hint(&error, "Leave times and addresses out with `compare.keep`, or set a "
-                               "`tolerance` or `unordered`.");
-        }
-        if (!run || error || (repeat == 0 && !refuses_fakes(lab, run, &error)))
-            break;
-    }
-    g_autofree char *success = g_strdup_printf(
-        "%s: the reference repeats itself, and empty or zeroed output fails", workload->name);
-    findings_add_outcome(findings, "workload", FINDING_SHORT, success, error);
-}
-
 static void judge_time(const Rubric *rubric, double slowest, json_t *findings)
 {
     gboolean fits = slowest * slower_host <= rubric->time_limit;
@@ -157,15 +82,70 @@ static void judge_time(const Rubric *rubric, double slowest, json_t *findings)
         fits ? "fits" : "exceeds", rubric->time_limit);
 }
 
-static gboolean is_compared(const Rubric *rubric, const Workload *workload)
+static void note_concealed(const Rubric *rubric, json_t *findings)
 {
     for (guint i = 0; i < rubric->checks->len; i++) {
         const Check *check = rubric->checks->pdata[i];
-        if (!check_kind_of(check)->ignores_output &&
-            g_ptr_array_find(check->workloads, workload, NULL))
-            return TRUE;
+        for (guint at = 0; check->disclosure != check->visibility; at++) {
+            const Check *needed = check->needed->pdata[at];
+            if (needed->disclosure != check->disclosure)
+                continue;
+            findings_add(findings, "visibility", FINDING_ABSENT,
+                         "Its verdict would give the other's away. To show it, drop that from its "
+                         "`needs`, or give both the same `visibility`.",
+                         "%s is %s, not %s, because it needs %s", check->id,
+                         visibility_names[check->disclosure], visibility_names[check->visibility],
+                         needed->id);
+            break;
+        }
     }
-    return FALSE;
+}
+
+static void report_spread(const CheckResult *first, const GPtrArray *gradings, guint index,
+                          json_t *findings)
+{
+    double least = first->verdict.ratio.lowest;
+    double most = least;
+    for (guint i = 0; i < gradings->len; i++) {
+        const Result *result = ((const GPtrArray *)gradings->pdata[i])->pdata[index];
+        const Verdict *verdict = &result->checks->verdict;
+        if (!verdict->ratio.is_measured) {
+            findings_add(findings, "seeds", FINDING_SHORT, verdict->hint,
+                         "%s: under another seed the solution fails: %s", first->check->id,
+                         verdict->message);
+            return;
+        }
+        least = fmin(least, verdict->ratio.lowest);
+        most = fmax(most, verdict->ratio.lowest);
+    }
+    findings_add(
+        findings, "seeds", FINDING_OK, NULL,
+        "%s: over %u seeds the solution's speedup is %.2fx to %.2fx, which is %.0f%% apart",
+        first->check->id, gradings->len + 1, least, most, 100 * (most / least - 1));
+}
+
+/* Times the solution under one more seed, and under others while they fit before `deadline`. */
+static void vary_seeds(Lab *lab, const Result *solved, double deadline, json_t *findings)
+{
+    g_autoptr(GPtrArray) checks = g_ptr_array_new();
+    RESULT_EACH (check, solved) {
+        if (check->verdict.ratio.is_speedup && check->check->points > 0)
+            g_ptr_array_add(checks, (gpointer)check->check);
+    }
+    /* The solution as a submission, which shares its builds. */
+    Project solution = *lab->solution;
+    solution.role = NULL;
+    g_autoptr(GPtrArray) gradings =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (double next_end = 0; gradings->len + 1 < MOST_SEEDS && next_end < deadline;) {
+        double start = host_seconds();
+        g_autofree char *salt = g_strdup_printf("timing %u", gradings->len);
+        g_ptr_array_add(gradings, shortcuts_grade(&solution, checks, salt, TRUE));
+        next_end = 2 * host_seconds() - start;
+    }
+    for (guint i = 0; i < checks->len; i++)
+        report_spread(&solved->checks[((const Check *)checks->pdata[i])->index], gradings, i,
+                      findings);
 }
 
 json_t *verify_lab(const Rubric *rubric, GError **error)
@@ -185,10 +165,12 @@ json_t *verify_lab(const Rubric *rubric, GError **error)
         findings_add(findings, "solution", FINDING_ABSENT, "Add a `solution` folder.",
                      "Nothing proves that full marks can be earned");
     judge_starter(started, findings);
-    for (guint i = 0; i < rubric->workloads->len; i++) {
-        if (is_compared(rubric, rubric->workloads->pdata[i]))
-            judge_workload(lab, rubric->workloads->pdata[i], findings);
-    }
+    double deadline = 2 * host_seconds() - lab->opened_at;
+    note_concealed(rubric, findings);
+    g_autoptr(GPtrArray) survey = answers_survey(lab, findings);
+    shortcuts_try(lab, survey, started, findings);
+    if (solved)
+        vary_seeds(lab, solved, deadline, findings);
     judge_time(rubric, slowest, findings);
     if (solved)
         suggest_curves(solved, findings);

@@ -234,8 +234,12 @@ gboolean records_measure(const Records *records, const Task *task, GError **erro
     g_autoptr(GPtrArray) facts = read_facts(records, task);
     g_autoptr(Evidence) evidence = evidence_of(records, task, facts);
     Saver saver = {records, task, facts, NULL};
-    MeasureRequest request = {records->source,     task->stamp, task->salt,
-                              (Words)task->opened, save,        &saver};
+    MeasureRequest request = {.submission = records->source,
+                              .stamp = task->stamp,
+                              .salt = task->salt,
+                              .opened = (Words)task->opened,
+                              .on_fact = save,
+                              .data = &saver};
     request.submission.path = task->path;
     measure_submission(records->lab, &request, evidence);
     if (saver.failure)

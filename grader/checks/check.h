@@ -33,6 +33,13 @@ typedef enum { COST_NONE, COST_READING, COST_RUNNING, COST_TIMING } Cost;
 
 typedef enum { PUBLIC_WHOLE, PUBLIC_IN_PART, PUBLIC_NOT } Publicity;
 
+/* What `verify` should try against a kind of check. */
+typedef enum {
+    SHORTCUT_ANSWERS = 1 << 0, /* printing stored answers or zeros, or swapping the harness */
+    SHORTCUT_SLEEP = 1 << 1,   /* sleeping on the fewest cores, where its runs differ in those */
+    SHORTCUT_FIGURE = 1 << 2,  /* rewriting the line that its `figure` matches */
+} Shortcuts;
+
 typedef struct {
     Schema schema;
     /* Returns the facts, or fails: the student's fault earns nothing, any other is an error. */
@@ -42,6 +49,7 @@ typedef struct {
     Cost cost;
     gboolean ignores_output; /* of the workloads that it runs */
     gboolean proves_output;  /* a leaderboard takes only work that passes it */
+    unsigned shortcuts;      /* any of Shortcuts */
     /* The rest may be NULL. Globs for the files that it reads, which no build depends on. */
     Words (*reads)(const void *settings);
     /* The counts of cores that it runs its workload on, as unsigned, if not the workload's own. */
@@ -53,6 +61,10 @@ typedef struct {
     /* Takes what would give an answer away out of its settings, for a handout. Without this, it
      * stays out of handouts. */
     Publicity (*make_public)(json_t *settings);
+    /* Whether the starter is the reference on its own workloads, and so is meant to be right. */
+    gboolean (*runs_starter)(const void *settings);
+    /* The pattern whose first group is the printed figure that it scores. */
+    const GRegex *(*figure)(const void *settings, gboolean *higher_is_better);
 } CheckKind;
 
 extern const Schema *const check_kinds[];

@@ -190,6 +190,12 @@ static GArray *comparisons_of(Lab *lab, Project *submission, const ComparisonSet
     return comparisons;
 }
 
+gboolean comparison_runs_starter(const void *settings)
+{
+    const Reference *reference = &((const ComparisonSettings *)settings)->against;
+    return reference->tree == TREE_STARTER && !reference->build && !reference->workload;
+}
+
 /* A student has no solution to compare with. */
 Publicity comparison_make_public(json_t *settings)
 {

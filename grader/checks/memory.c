@@ -20,5 +20,8 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
 
 static const ComparisonSettings defaults = {.rule = RATIO_DEFAULTS, .cost = peak_bytes};
 
-const CheckKind memory_check = COMPARISON_KIND("memory", defaults, ratio_check_rule,
-                                               comparison_prepare, comparison_measure, score, {0});
+const CheckKind memory_check = {
+    COMPARISON_KIND("memory", defaults, ratio_check_rule, comparison_prepare, comparison_measure,
+                    score, {0}),
+    .shortcuts = SHORTCUT_ANSWERS,
+};

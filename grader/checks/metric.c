@@ -98,10 +98,20 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
         json_object_set_new(verdict->data, "figure", json_real(figure));
 }
 
+static const GRegex *figure_of(const void *data, gboolean *higher_is_better)
+{
+    const MetricSettings *settings = data;
+    *higher_is_better = settings->better == HIGHER;
+    return settings->pattern;
+}
+
 static const MetricSettings defaults = {
     .base = {.rule = RATIO_DEFAULTS, .cost = read_figure, .is_printed = TRUE}};
 
-const CheckKind metric_check =
+const CheckKind metric_check = {
     COMPARISON_KIND("metric", defaults, check_settings, comparison_prepare, comparison_measure,
                     score, FIELD(MetricSettings, pattern, read_pattern, REQUIRED),
-                    FIELD(MetricSettings, better, read_direction, OPTIONAL), {0});
+                    FIELD(MetricSettings, better, read_direction, OPTIONAL), {0}),
+    .shortcuts = SHORTCUT_ANSWERS | SHORTCUT_FIGURE,
+    .figure = figure_of,
+};

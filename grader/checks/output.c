@@ -40,4 +40,5 @@ const CheckKind output_check = {
     .make_public = check_is_all_public,
     .cost = COST_RUNNING,
     .proves_output = TRUE,
+    .shortcuts = SHORTCUT_ANSWERS,
 };

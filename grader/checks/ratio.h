@@ -55,16 +55,17 @@ typedef struct {
     gboolean is_printed; /* the cost is the program's own word */
 } ComparisonSettings;
 
-/* The CheckKind of such a check. Its own fields come last, and end with {0}. */
+/* Most members of such a check's CheckKind. Its own fields come last, and end with {0}. */
 // clang-format off
-#define COMPARISON_KIND(name, initial, check, preparer, measurer, scorer, ...) { \
+#define COMPARISON_KIND(name, initial, check, preparer, measurer, scorer, ...) \
     .schema = {.key = name, .size = sizeof(initial), .defaults = &(initial), .finish = check, \
                .fields = (const Field[]){ \
                    FIELD(ComparisonSettings, workload, read_workload_names, REQUIRED), \
                    FIELD(ComparisonSettings, against, read_against, OPTIONAL), \
                    RATIO_FIELDS, __VA_ARGS__}}, \
     .measure = measurer, .score = scorer, .prepare = preparer, \
-    .cost = COST_TIMING, .wants_more = ratio_wants_more, .make_public = comparison_make_public}
+    .cost = COST_TIMING, .wants_more = ratio_wants_more, .make_public = comparison_make_public, \
+    .runs_starter = comparison_runs_starter
 // clang-format on
 
 /* The two sides of one series. */
@@ -85,6 +86,7 @@ json_t *ratio_measure(const RatioRule *rule, GArray *comparisons, GError **error
 json_t *comparison_measure(Project *submission, const void *settings, GError **error);
 gboolean comparison_prepare(Lab *lab, const void *settings, GError **error);
 Publicity comparison_make_public(json_t *settings);
+gboolean comparison_runs_starter(const void *settings);
 
 gboolean ratio_wants_more(const void *rule, const json_t *evidence);
 char *ratio_describe_rule(const RatioRule *rule);

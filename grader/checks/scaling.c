@@ -124,6 +124,7 @@ const CheckKind scaling_check = {
     .score = score,
     .make_public = check_is_all_public,
     .cost = COST_TIMING,
+    .shortcuts = SHORTCUT_ANSWERS | SHORTCUT_SLEEP,
     .core_counts = core_counts,
     .wants_more = ratio_wants_more,
 };

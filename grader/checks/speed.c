@@ -79,5 +79,7 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
 
 static const ComparisonSettings defaults = {.rule = RATIO_DEFAULTS};
 
-const CheckKind speed_check =
-    COMPARISON_KIND("speed", defaults, ratio_check_rule, prepare, measure, score, {0});
+const CheckKind speed_check = {
+    COMPARISON_KIND("speed", defaults, ratio_check_rule, prepare, measure, score, {0}),
+    .shortcuts = SHORTCUT_ANSWERS | SHORTCUT_SLEEP,
+};

@@ -214,7 +214,8 @@ void measure_submission(Lab *lab, const MeasureRequest *request, Evidence *evide
     double used_seconds = 0;
     lab->jail->account = &used_seconds;
     g_hash_table_foreach_remove(evidence->facts, is_error, NULL);
-    g_autoptr(Project) submission = open_submission(lab, request, evidence);
+    g_autoptr(Project) unpacked = request->project ? NULL : open_submission(lab, request, evidence);
+    Project *submission = request->project ? request->project : unpacked;
     g_autoptr(GError) wrong_host = NULL;
     g_autofree char *digest =
         submission && !request->salt ? reads_digest_tree(lab->reads, submission->tree) : NULL;

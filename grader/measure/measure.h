@@ -8,6 +8,7 @@
 /* All but the submission's path may be NULL. */
 typedef struct {
     Submission submission;
+    Project *project;  /* is measured in place of `submission`, with the builds that it has */
     const char *stamp; /* of the submission when it was hashed; any change since is an error */
     const char *salt;  /* as lab_set_salt takes it; by default a digest of this submission */
     Words opened;      /* the ids of the checks that a person has let pass */

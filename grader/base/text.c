@@ -134,6 +134,11 @@ gboolean text_has_match(GBytes *text, const char *pattern)
     return match != NULL;
 }
 
+char *text_shell_word(const char *word)
+{
+    return text_matches(word, "\\A[\\w@%+=:,./-]+\\z") ? g_strdup(word) : g_shell_quote(word);
+}
+
 LineReader text_lines(GBytes *text)
 {
     gsize size = g_bytes_get_size(text);

@@ -28,6 +28,9 @@ gboolean text_has_match(GBytes *text, const char *pattern);
 /* For one word or path, in any encoding. */
 gboolean text_matches(const char *text, const char *pattern);
 
+/* As one word of a shell command, in quotes only if it needs them. */
+char *text_shell_word(const char *word);
+
 /* Bytes that belong to someone else, and need not end with NUL. */
 typedef struct {
     const char *start;

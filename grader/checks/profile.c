@@ -85,8 +85,8 @@ static gboolean has_format(const ProfileSettings *settings, const json_t *readin
     for (Words event = settings->events; event && *event; event++) {
         if (g_strv_contains((Words)events, *event))
             continue;
-        verdict_hint(verdict, "Record it again with: valgrind --tool=callgrind --cache-sim=yes "
-                              "--branch-sim=yes PROGRAM");
+        verdict_hint(verdict, "Record it again, with `--cache-sim=yes --branch-sim=yes` after the "
+                              "--tool option of your valgrind command.");
         return refuse(verdict, reading, g_strdup_printf("does not count the event %s", *event));
     }
     return TRUE;

@@ -2,6 +2,7 @@
 
 #include "grader/base/files.h"
 #include "grader/base/progress.h"
+#include "grader/base/text.h"
 #include "grader/cli/cli.h"
 
 static char *ready_lab;
@@ -13,10 +14,11 @@ static int copy_ready_lab(const Call *call, GError **error)
     lab = lab ? lab : ready_lab;
     if (!init_from_ready_lab(ready_lab, lab, error))
         return EXIT_USAGE;
+    g_autofree char *quoted = text_shell_word(lab);
     printf("Copied the lab to %s.\nIts solution is public, as all of perfgrade is: change the task "
            "before you "
            "grade with it.\nNext: perfgrade verify %s\n",
-           lab, lab);
+           lab, quoted);
     return EXIT_DONE;
 }
 
@@ -36,10 +38,11 @@ static int run(const Call *call, GError **error)
     if (!init_from_project(is_lab ? starter : real, lab, error))
         return EXIT_USAGE;
     progress_clear();
+    g_autofree char *quoted = text_shell_word(lab);
     printf("Wrote %s/rubric.yaml and its secret. Students get only starter/.\nNext: give the "
            "workload its arguments, "
            "add a solution, and run: perfgrade verify %s\n",
-           lab, lab);
+           lab, quoted);
     return EXIT_DONE;
 }
 

@@ -40,9 +40,8 @@ static gboolean unreadable(Archive *archive, const char *name, GError **error)
     if (strstr(cause, "deflation-64")) {
         fault(error, FAULT_STUDENT,
               "%s is compressed with Deflate64, which Windows uses for very large folders", name);
-        return fault_hint(
-            error,
-            "Delete target/ and build/, and pack it again, or use: tar czf lab.tar.gz FOLDER");
+        return fault_hint(error, "Delete target/ and build/, and pack it again, or run this in the "
+                                 "lab's folder: tar czf ../lab.tar.gz .");
     }
     fault(error, FAULT_STUDENT, "%s is truncated or damaged (%s)", name, cause);
     return fault_hint(error, "Make it again, and check that the copy or upload runs to its end.");

@@ -70,7 +70,7 @@ gboolean lookup_missing(const char *tree, Words globs, GError **error)
     else if (files_is_beneath(tree, "Cargo.toml.orig"))
         fault_hint(error,
                    "`cargo package` leaves out what .gitignore or Cargo.toml excludes. Commit "
-                   "the file, and look for it in `cargo package --list`.");
+                   "the file, and look for it in `cargo package --list --allow-dirty`.");
     return FALSE;
 }
 
@@ -87,8 +87,9 @@ gboolean lookup_check_content(const char *tree, const char *file, GError **error
     g_auto(Descriptor) fd = files_open_beneath(tree, file);
     if (fd < 0 || read(fd, start, sizeof start - 1) < 0 || strcmp(start, pointer) != 0)
         return TRUE;
+    g_autofree char *quoted = text_shell_word(file);
     fault(error, FAULT_STUDENT, "%s is a Git LFS pointer, not the file itself", file);
     return fault_hint(
         error, "Take it out of LFS in .gitattributes, run `git add --renormalize %s`, and commit.",
-        file);
+        quoted);
 }

@@ -9,14 +9,28 @@ static const Limits tool_limits = {
 
 static const struct {
     const char *tool;
-    const char *export; /* what a student should run */
-    const char *script; /* the same for us, on the files `profile` and `binary` */
+    const char *script; /* prints the text, from the files `profile` and `binary` */
 } raw_formats[] = {
-    {"gprof", "gprof ./PROGRAM gmon.out > analysis.txt", "gprof --brief ../binary ../profile"},
+    {"gprof", "gprof --brief ../binary ../profile"},
     /* From its cache perf takes a binary only if the build id is the recorded one. */
-    {"perf", "perf report --stdio > perf-report.txt",
+    {"perf",
      "perf buildid-cache --add ../binary; perf script --force --no-inline --input ../profile"},
 };
+
+/* What a student should run. `binary` may be NULL. */
+static void hint_export(const ReadingRequest *request, size_t format, const char *binary,
+                        GError **error)
+{
+    static const char advice[] = "Export it as text where you recorded it, and use that file";
+    g_autofree char *file = text_shell_word(request->name);
+    g_autofree char *program = binary ? text_shell_word(binary) : NULL;
+    if (strcmp(raw_formats[format].tool, "perf") == 0)
+        fault_hint(error, "%s: perf report --stdio -i %s > perf-report.txt", advice, file);
+    else if (program)
+        fault_hint(error, "%s: gprof %s %s > analysis.txt", advice, program, file);
+    else
+        fault_hint(error, "%s: give gprof the program that wrote it, and then %s.", advice, file);
+}
 
 static char *sidecar_of(const char *path)
 {
@@ -86,8 +100,7 @@ static json_t *read_through_tool(Jail *jail, const ReadingRequest *request, size
         g_autofree char *excerpt = text_excerpt(job->err, NULL, 4);
         fault(error, FAULT_STUDENT, "%s could not be read: %s %s\n%s", request->name,
               raw_formats[format].tool, end, excerpt);
-        fault_hint(error, "Export it as text where you recorded it: %s",
-                   raw_formats[format].export);
+        hint_export(request, format, request->binary, error);
         return NULL;
     }
     g_autofree char *text = jail_private_path(jail, "export");
@@ -111,7 +124,7 @@ json_t *reading_of_profile(Jail *jail, const ReadingRequest *request, GError **e
               has_binary ? "%s was written by another binary than the one given"
                          : "%s is raw data, which only the binary that wrote it can explain",
               request->name);
-        fault_hint(error, "Export it as text, and use that file: %s", raw_formats[i].export);
+        hint_export(request, i, has_binary ? NULL : request->program, error);
         return NULL;
     }
     return g_steal_pointer(&reply);

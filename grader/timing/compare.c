@@ -53,7 +53,7 @@ static GStrv parse_command(const CompareRequest *request, Side side, GError **er
     if (!program) {
         fault(error, FAULT_STUDENT, "`%s` does not start with a program that can be run", typed);
         fault_hint(error,
-                   "Quote each command as a whole, and write ./NAME for a program in this folder.");
+                   "Quote each command as a whole, and put ./ before a program in this folder.");
         return NULL;
     }
     g_free(words[0]);

@@ -7,10 +7,8 @@ enum { MOST_QUOTED_BYTES = 2000 };
 
 static void append_quoted(GString *command, const char *word)
 {
-    g_autofree char *quoted = g_shell_quote(word);
-    g_string_append(command, g_regex_match_simple("\\A[\\w@%+=:,./-]+\\z", word, G_REGEX_RAW, 0)
-                                 ? word
-                                 : quoted);
+    g_autofree char *quoted = text_shell_word(word);
+    g_string_append(command, quoted);
 }
 
 /* {starter} is the student's own folder. */

@@ -16,7 +16,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  glib-2.0>=2.72 jansson>=2.13 yaml-0.1 libarchive libdw libelf libgit2)
+  glib-2.0>=2.72 jansson>=2.13 yaml-0.1 libarchive libdw libelf)
 find_library(CMARK_GFM cmark-gfm REQUIRED)
 find_library(CSV csv REQUIRED)
 find_library(IBERTY iberty REQUIRED)

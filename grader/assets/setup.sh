@@ -14,7 +14,7 @@ install_packages() {
     # shellcheck disable=SC2086
     apt-get install -y -qq --no-install-recommends build-essential cmake ninja-build pkg-config \
         python3 curl ca-certificates libglib2.0-dev libjansson-dev libyaml-dev libarchive-dev \
-        libseccomp-dev libdw-dev libelf-dev libcmark-gfm-dev libiberty-dev libgit2-dev libcsv-dev \
+        libseccomp-dev libdw-dev libelf-dev libcmark-gfm-dev libiberty-dev git libcsv-dev \
         $lab_packages
 }
 

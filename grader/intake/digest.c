@@ -1,3 +1,4 @@
+#include "grader/intake/clone.h"
 #include "grader/intake/intake.h"
 #include "grader/intake/names.h"
 
@@ -52,10 +53,8 @@ static void append_digest(GString *parts, const char *root, const GPtrArray *fil
     g_string_append(parts, digest);
 }
 
-/* A repository's references name all of its history. */
-static void append_history(GString *parts, const Submission *submission)
+static void append_references(GString *parts, const char *git)
 {
-    g_autofree char *git = g_build_filename(submission->path, ".git", NULL);
     g_autofree char *references = g_build_filename(git, "refs", NULL);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     for (const char *const *name = (const char *const[]){"HEAD", "packed-refs", "shallow", NULL};
@@ -63,10 +62,23 @@ static void append_history(GString *parts, const Submission *submission)
         if (files_is_beneath(git, *name))
             g_ptr_array_add(files, (gpointer)*name);
     }
-    g_string_append_printf(parts, "%s %" G_GINT64_FORMAT,
-                           submission->revision ? submission->revision : "", submission->before);
     append_digest(parts, git, files);
     append_digest(parts, references, NULL);
+    g_autofree char *tables = g_build_filename(git, "reftable", NULL);
+    if (files_is_beneath(git, "reftable/tables.list"))
+        append_digest(parts, tables, NULL);
+}
+
+/* A repository's references name all of its history. */
+static void append_history(GString *parts, const Submission *submission)
+{
+    g_auto(Clone) clone = clone_find(submission->path);
+    g_string_append_printf(parts, "%s %" G_GINT64_FORMAT,
+                           submission->revision ? submission->revision : "", submission->before);
+    if (clone.own)
+        append_references(parts, clone.own);
+    if (g_strcmp0(clone.own, clone.common) != 0)
+        append_references(parts, clone.common);
 }
 
 static char *digest_of(const GString *text)
@@ -89,7 +101,7 @@ SubmissionDigest intake_digest(const Submission *submission, const char *const *
     if (reads_content)
         append_digest(parts, submission->path, files);
     size_t before_history = parts->len;
-    if (submission->revision || submission->before)
+    if (submission->revision || submission->before || clone_is_bare(submission->path))
         append_history(parts, submission);
     g_string_append(stamps, parts->str + before_history);
     return (SubmissionDigest){reads_content ? digest_of(parts) : NULL, digest_of(modes),

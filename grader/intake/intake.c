@@ -2,6 +2,7 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
+#include "grader/intake/clone.h"
 #include "grader/intake/folder.h"
 #include "grader/intake/names.h"
 #include "grader/intake/normalise.h"
@@ -53,7 +54,7 @@ static gboolean unpack(const Intake *intake, const char *file, const char *name,
 static char *open_submission(const Intake *intake, const Submission *handed_in, GError **error)
 {
     const char *submission = handed_in->path;
-    if (handed_in->revision || handed_in->before || repository_is_bare(submission))
+    if (handed_in->revision || handed_in->before || clone_is_bare(submission))
         return repository_export(intake->jail, handed_in, (Words)intake->real_folders,
                                  intake->notes, error);
     if (g_file_test(submission, G_FILE_TEST_IS_DIR))
@@ -62,8 +63,9 @@ static char *open_submission(const Intake *intake, const Submission *handed_in, 
     /* The file's name is a student's, and all who hand in the same bytes share these words. */
     if (unpack(intake, submission, "The submission", &tree, error) && !tree) {
         fault(error, FAULT_STUDENT, "The submission is not a crate, tar, zip or 7z archive");
-        fault_hint(error,
-                   "Hand in the file that `cargo package` or `perfgrade check --pack` writes.");
+        fault_hint(
+            error,
+            "Hand in the file that `cargo package` or `perfgrade check --pack lab.tar.gz` writes.");
     }
     return tree;
 }

@@ -85,6 +85,7 @@ static json_t *call_once(Jail *jail, const WorkerCall *call, char **crash, GErro
         .writable = folder,
         .directory = folder,
         .input = call->input,
+        .processes = call->processes,
         .limits = call->limits ? *call->limits : limits,
     };
     g_autoptr(Job) job = job_run(jail, &spec, error);
@@ -112,7 +113,7 @@ static gboolean works_on_empty_files(Jail *jail, const WorkerCall *call)
     g_autofree char *crash = NULL;
     g_autoptr(GError) error = NULL;
     WorkerCall control = {call->task, call->subject, call->request, empty,
-                          files,      call->limits,  NULL};
+                          files,      call->limits,  NULL,          call->processes};
     if (files_write(empty, "", 0, &error))
         json_decref(call_once(jail, &control, &crash, &error));
     return !crash && (!error || fault_kind(error) == FAULT_STUDENT);

@@ -15,6 +15,7 @@ typedef struct {
     Words files;          /* the task finds them with worker_file */
     const Limits *limits; /* NULL for those of one submission */
     const char *keep_in;  /* if set, receives the folders and regular files that the task made */
+    gboolean processes;   /* the task starts other programs */
 } WorkerCall;
 
 /* A breached limit is the student's fault, as is a crash that repeats and that empty files do not

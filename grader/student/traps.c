@@ -1,5 +1,5 @@
 /* What git and `cargo package` do to a student's files. */
-#include "grader/intake/git.h"
+#include "grader/base/text.h"
 #include "grader/intake/lookup.h"
 #include "grader/student/handin.h"
 
@@ -11,26 +11,54 @@ typedef struct {
     const char *folder;
     const char *tree;
     gboolean is_crate;
-    git_repository *repository; /* may be NULL */
     json_t *notes;
 } Search;
 
-static unsigned git_state(const Search *search, const char *file)
+/* The student's own git, as they would run it. NULL if it fails, as it does outside a repository.
+ */
+static char *ask_git(const Search *search, Words arguments)
 {
-    g_autofree char *top =
-        search->repository ? files_real_path(git_repository_workdir(search->repository)) : NULL;
-    g_autofree char *path = g_build_filename(search->folder, file, NULL);
-    const char *relative = top ? files_relative_to(top, path) : NULL;
-    unsigned state = GIT_STATUS_CURRENT;
-    return relative && git_status_file(&state, search->repository, relative) == 0
-               ? state
-               : GIT_STATUS_CURRENT;
+    g_auto(GStrv) command = words_join(
+        (const char *const[]){"git", "--no-optional-locks", "-c", "core.fsmonitor=", NULL},
+        arguments);
+    g_autofree char *out = NULL;
+    int status = 0;
+    return g_spawn_sync(search->folder, command, NULL,
+                        G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &out, NULL,
+                        &status, NULL) &&
+                   status == 0
+               ? g_steal_pointer(&out)
+               : NULL;
+}
+
+static gboolean git_agrees(const Search *search, Words arguments)
+{
+    g_autofree char *out = ask_git(search, arguments);
+    return out != NULL;
+}
+
+/* The untracked and changed files, relative to the folder. */
+static GHashTable *uncommitted_files(const Search *search)
+{
+    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *status = ask_git(
+        search, (const char *const[]){"-c", "status.relativePaths=true", "-c", "color.status=never",
+                                      "status", "--short", "--no-branch", "--untracked-files=all",
+                                      "--no-renames", ".", NULL});
+    g_auto(GStrv) lines = g_strsplit(status ? status : "", "\n", 0);
+    for (char **line = lines; *line && strlen(*line) > strlen("XY "); line++) {
+        const char *name = *line + strlen("XY ");
+        g_autofree char *escaped =
+            *name == '"' ? g_strndup(name + 1, strlen(name) - 2) : g_strdup(name);
+        g_hash_table_add(files, g_strcompress(escaped));
+    }
+    return files;
 }
 
 static void note_left_out(const Search *search, const char *file)
 {
     g_autofree char *quoted = g_shell_quote(file);
-    if (git_state(search, file) & GIT_STATUS_IGNORED)
+    if (git_agrees(search, (const char *const[]){"check-ignore", "--", file, NULL}))
         json_append_printf(search->notes,
                            "git ignores %s, so %s leaves it out. Run: git add -f %s && git commit "
                            "-m 'Add my results'",
@@ -40,18 +68,37 @@ static void note_left_out(const Search *search, const char *file)
         json_append_printf(search->notes,
                            "`cargo package` leaves %s out, because of `exclude` or `include` in "
                            "Cargo.toml. Change that line, and check with: "
-                           "cargo package --list",
+                           "cargo package --list --allow-dirty",
                            file);
+}
+
+/* Unless git tracks the crate, cargo packs no file whose name starts with a dot. */
+static void note_lost_config(const Search *search, const char *file)
+{
+    if (!files_is_beneath(search->folder, file) || files_is_beneath(search->tree, file))
+        return;
+    if (git_agrees(search,
+                   (const char *const[]){"ls-files", "--error-unmatch", "Cargo.toml", NULL})) {
+        note_left_out(search, file);
+        return;
+    }
+    json_append_printf(
+        search->notes,
+        "`cargo package` leaves %s out, since git does not track this crate, so its "
+        "settings will not count. Run: %sgit add -f Cargo.toml %s && git commit -m "
+        "'Add my settings'",
+        file, git_agrees(search, (const char *const[]){"rev-parse", NULL}) ? "" : "git init && ",
+        file);
 }
 
 static void note_uncommitted(const Search *search, const GPtrArray *files)
 {
     g_autoptr(GString) names = g_string_new("");
+    g_autoptr(GHashTable) uncommitted = uncommitted_files(search);
     unsigned count = 0;
-    for (guint i = 0; search->repository && i < files->len && count <= MOST_NAMED; i++) {
-        unsigned state = git_state(search, files->pdata[i]);
+    for (guint i = 0; i < files->len && count <= MOST_NAMED; i++) {
         g_autofree char *quoted = g_shell_quote(files->pdata[i]);
-        if (state != GIT_STATUS_CURRENT && !(state & GIT_STATUS_IGNORED))
+        if (g_hash_table_contains(uncommitted, files->pdata[i]))
             g_string_append_printf(names, " %s", ++count > MOST_NAMED ? "." : quoted);
     }
     if (count > 0)
@@ -84,26 +131,19 @@ static void note_age(const Search *search, const char *profile, const GPtrArray 
     }
 }
 
-static git_repository *open_repository(const char *folder)
-{
-    git_repository *repository = NULL;
-    git_libgit2_init();
-    if (git_repository_open_ext(&repository, folder, 0, NULL) == 0 &&
-        git_repository_is_bare(repository))
-        g_clear_pointer(&repository, git_repository_free);
-    return repository;
-}
-
 void traps_find(Lab *lab, const char *folder, const char *tree, gboolean is_crate, json_t *notes)
 {
-    g_autoptr(git_repository) repository = open_repository(folder);
-    Search search = {folder, tree, is_crate, repository, notes};
+    Search search = {folder, tree, is_crate, notes};
     g_autoptr(GPtrArray) handed_in = files_list(tree);
     g_autoptr(GPtrArray) wanted = lookup_matches(folder, lab->options.handed_in);
     for (guint i = 0; i < wanted->len; i++) {
         note_left_out(&search, wanted->pdata[i]);
         if (!g_str_has_suffix(wanted->pdata[i], ".md"))
             note_age(&search, wanted->pdata[i], handed_in);
+    }
+    if (is_crate) {
+        note_lost_config(&search, ".cargo/config.toml");
+        note_lost_config(&search, ".cargo/config");
     }
     note_uncommitted(&search, handed_in);
 }

@@ -140,3 +140,31 @@ cases:
     expect: {<<: *rejected, notes: [no commit before]}
   no such revision: {shell: *history, options: [--revision, absent], expect: {<<: *rejected, notes: [no such commit]}}
   no repository: {options: [--revision, main], expect: {<<: *rejected, notes: [not a git repository]}}
+  a bare repository that borrows from a classmate:
+    shell: *history
+    pack: git clone -q --bare --shared . $OUT
+    options: [--revision, on-time]
+    expect: {<<: *rejected, notes: [borrows objects]}
+  a bare repository that borrows from the lab's:
+    shell: *history
+    name: class/lab.git
+    pack: mv .git ../lab; git clone -q --bare --shared ../lab $OUT
+    options: [--revision, on-time]
+    expect: {<<: *rejected, notes: [borrows objects]}
+  a bare repository that borrows from its origin:
+    shell: *history
+    name: class/work.git
+    pack: git clone -q --bare --shared . $OUT
+    options: [--revision, on-time]
+  a .git file that names a classmate's repository:
+    shell: *history
+    pack: 'mkdir $OUT; echo "gitdir: $PWD/.git" > $OUT/.git'
+    options: [--revision, on-time]
+    exit: 3
+    expect: {score: 0, status: error, notes: [names no repository]}
+  a partial clone without the commit's files:
+    shell: *history
+    pack: git config uploadpack.allowFilter true; git clone -q --no-checkout --filter=blob:none file://$PWD $OUT
+    options: [--revision, on-time]
+    exit: 3
+    expect: {score: 0, status: error, notes: [has not fetched]}

@@ -81,6 +81,24 @@ def users_path():
     return f"{SCRATCH}/rust/bin:/usr/bin:/bin"
 
 
+@functools.cache
+def path_with_reftable():
+    """A PATH whose git has reftable and which confined code can reach, or None."""
+    if "ref-format" in subprocess.run(["git", "init", "-h"], capture_output=True, text=True).stdout:
+        return users_path()
+    if not (IS_ROOT and (SOURCE / "build/git/bin/git").exists()):
+        return None
+    prefix = Path(tempfile.mkdtemp(prefix="perfgrade-test-", dir="/opt"))
+    atexit.register(subprocess.run, ["rm", "-rf", prefix])
+    prefix.chmod(0o755)
+    (prefix / "bin").mkdir()
+    link_or_copy(SOURCE / "build/git/bin/git", prefix / "bin/git")
+    (prefix / "lib").mkdir()
+    for library in (SOURCE / "build/git/lib").glob("*.so*"):
+        link_or_copy(library.resolve(), prefix / "lib" / library.name)
+    return f"{prefix}/bin:{users_path()}"
+
+
 def write_files(folder, files):
     """Writes texts or bytes by relative path. None removes a file."""
     for name, content in files.items():
@@ -100,6 +118,12 @@ def cargo_package(folder):
 
 class Case(unittest.TestCase):
     """Each test has a private folder, self.folder."""
+
+    def use_reftable(self):
+        """The environment for git and perfgrade."""
+        if not path_with_reftable():
+            self.skipTest("git has reftable from 2.45")
+        return {"PATH": path_with_reftable()}
 
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp(dir=SCRATCH))

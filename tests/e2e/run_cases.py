@@ -14,6 +14,7 @@ A file has `cases`, by name, and any key of a case as a default. A case has:
   modes      any of root, user and gradescope
   oldest_cargo  the version that introduced what the case uses
   cores_needed  it is skipped on fewer
+  reftable   true if it needs a git that has reftable
   exit       the exit code (default: 0)
   afterwards  commands that must succeed in the test's folder
   expect     what the result must hold: see Case.assertMatches
@@ -59,7 +60,7 @@ def make_submission(test, case, lab):
         test.assertIn(old, text)
         (work / name).write_text(text.replace(old, new))
     out = test.folder / case.get("name", "submission")
-    environment = dict(os.environ, SOURCE=str(SOURCE), OUT=str(out))
+    environment = dict(os.environ, SOURCE=str(SOURCE), OUT=str(out), **(test.use_reftable() if case.get("reftable") else {}))
     sh("bash", "-euc", case.get("shell", ""), cwd=work, env=environment)
     if case.get("pack") == "crate":
         return cargo_package(work)
@@ -81,6 +82,7 @@ def run_case(test, case, mode):
         return
     before = submission.read_bytes() if submission.is_file() else None
     env = {"TMPDIR": str(write_files(test.open_folder(), case["scratch_files"]))} if "scratch_files" in case else {}
+    env.update(test.use_reftable() if case.get("reftable") else {})
     # `grade` would refuse to work without its guards.
     command = ("check", submission, "--rubric", lab) if "switches" in case else ("grade", lab, submission)
     result = test.json(*command, *case.get("options", []), mode=mode, env=env, switches=case.get("switches"), status=case.get("exit", 0))

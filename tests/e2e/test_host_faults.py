@@ -138,26 +138,36 @@ class Clones(HostFaults):
         sh("sh", "-ec", "git add .; git -c user.name=S -c user.email=s@example.org commit -qm work", cwd=folder)
         write_files(folder, SIX)
 
-    def check_clone(self):
+    def check_clone(self, **options):
+        """A commit of the wrong files changes only the history."""
         self.make_lab()
-        for _ in range(2):
-            done = self.batch("--revision", "HEAD", status=None)
-            self.assert_right_or_error(done.returncode, done.stderr)
+        self.batch("--revision", "HEAD", **options)
+        self.assert_right()
+        sh("sh", "-ec", "git -c user.name=S -c user.email=s@example.org commit -qam wrong", cwd=self.folder / "class/ada", **options)
+        self.batch("--revision", "HEAD", **options)
+        self.assertRaises(AssertionError, self.assert_right)
 
     def test_sha_256_objects(self):
         self.commit(self.folder / "class/ada", "--object-format=sha256")
         self.check_clone()
 
+    def test_reftable(self):
+        env = self.use_reftable()
+        self.commit(self.folder / "class/ada")
+        sh("sh", "-ec", "rm -r .git/logs; git refs migrate --ref-format=reftable", cwd=self.folder / "class/ada", env=env)
+        self.check_clone(env=env)
+
     def test_objects_borrowed_from_another_repository(self):
-        clone = self.folder / "class/ada"
         self.commit(self.folder / "origin")
-        sh("git", "clone", "-q", "--shared", self.folder / "origin", clone)
-        write_files(clone, SIX)
+        sh("git", "clone", "-q", "--shared", self.folder / "origin", self.folder / "class/ada")
+        write_files(self.folder / "class/ada", SIX)
         self.check_clone()
-        sh("git", "repack", "-qa", cwd=clone)
-        (clone / ".git/objects/info/alternates").unlink()
-        self.batch("--revision", "HEAD")
-        self.assert_right()
+
+    def test_a_worktree(self):
+        self.commit(self.folder / "origin")
+        sh("git", "worktree", "add", "-q", self.folder / "class/ada", cwd=self.folder / "origin")
+        write_files(self.folder / "class/ada", SIX)
+        self.check_clone()
 
 
 class Kept(HostFaults):

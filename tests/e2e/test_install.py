@@ -11,7 +11,7 @@ class Install(Case):
     def test_the_packages_grade_and_bundle(self):
         sh("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
         program, labs = (next(self.folder.glob(f"{name}_*.deb")) for name in ("perfgrade", "perfgrade-labs"))
-        self.assertRegex(sh("dpkg-deb", "--field", program, "Depends"), "libarchive.*libgit2")
+        self.assertRegex(sh("dpkg-deb", "--field", program, "Depends"), r"(?=.*libarchive).*\bgit\b")
         self.assertNotRegex(sh("dpkg-deb", "--contents", program), "solution|rubrics/")
         root = self.open_folder()
         for package in (program, labs):

@@ -10,6 +10,7 @@ from run_cases import load, make_submission
 
 PROFILE = '\n[profile.profiling]\ninherits = "release"\ndebug = true\n'
 GIT = "git config user.name Student; git config user.email student@example.org; git config safe.directory '*'"
+IDENTITY = {f"GIT_{role}_{key}": "student" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
 
 
 def snapshot(folder):
@@ -36,7 +37,7 @@ class Student(Case):
 
     def follow_advice(self, result, pattern):
         note = next(note for note in result["notes"] if re.search(pattern, note))
-        self.sh(re.split(r"Run: |this crate: ", note)[1])
+        self.sh(re.split(r"Run: |this crate: ", note)[1], env={**os.environ, **IDENTITY})
 
     def test_finished_work_from_any_folder_as_an_ordinary_user(self):
         self.finish()
@@ -65,6 +66,19 @@ class Student(Case):
         self.sh("git rm -q --cached profile.json.gz; echo '*.gz' >> .gitignore; git commit -qam ignore")
         self.follow_advice(self.check("--only", "profile", status=1), "git ignores profile.json.gz")
         self.check("--only", "profile")
+
+    def test_cargo_settings_outside_git(self):
+        self.finish()
+        self.sh("rm -rf .git; mkdir .cargo; echo '[build]' > .cargo/config.toml")
+        self.follow_advice(self.check("--only", "writeup"), "leaves .cargo/config.toml out")
+        self.assertIn(".cargo/config.toml", self.sh("cargo package --offline --list --allow-dirty"))
+        self.assertMatches(self.check("--only", "writeup"), {"notes": {"never": "config.toml out"}})
+
+    def test_ignored_cargo_settings(self):
+        self.finish()
+        self.sh("mkdir .cargo; echo '[build]' > .cargo/config.toml; echo .cargo >> .gitignore")
+        self.follow_advice(self.check("--only", "writeup"), "git ignores .cargo/config.toml")
+        self.assertIn(".cargo/config.toml", self.sh("cargo package --offline --list --allow-dirty"))
 
     def test_an_excluded_profile(self):
         self.finish()

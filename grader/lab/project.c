@@ -143,12 +143,16 @@ const Build *project_build(Project *project, const BuildSpec *spec, GError **err
     return NULL;
 }
 
-const Build *project_build_starter(Project *project, const BuildSpec *spec, GError **error)
+static const Build *build_starter_variant(Project *project, const BuildSpec *spec,
+                                          const char *manifest, GError **error)
 {
     Lab *lab = project->lab;
     g_autoptr(GPtrArray) settings =
         lookup_matches(project->tree, build_system_of(spec)->settings_files);
-    g_autofree char *digest = files_digest(project->tree, settings);
+    g_autofree char *of_settings = files_digest(project->tree, settings);
+    g_autofree char *of_manifest =
+        manifest ? files_digest(project->tree, &(GPtrArray){(gpointer *)&manifest, 1}) : NULL;
+    g_autofree char *digest = g_strconcat(of_settings, of_manifest, NULL);
     if (settings->len == 0)
         return project_build(lab->starter, spec, error);
     Project *variant = g_hash_table_lookup(lab->starter_variants, digest);
@@ -159,6 +163,26 @@ const Build *project_build_starter(Project *project, const BuildSpec *spec, GErr
     if (!files_copy_tree(lab->starter->tree, made->tree, FILES_COPY, error) ||
         !overlay_files(project->tree, made->tree, settings, error))
         return NULL;
+    if (manifest) {
+        g_autofree char *from = g_build_filename(project->tree, manifest, NULL);
+        g_autofree char *to = g_build_filename(made->tree, "Cargo.toml", NULL);
+        if (!files_copy(from, to, error))
+            return NULL;
+    }
     g_hash_table_insert(lab->starter_variants, g_steal_pointer(&digest), made);
     return project_build(g_steal_pointer(&made), spec, error);
+}
+
+/* `cargo package` writes targets such as src/lib.rs into the manifest, and the starter may lack
+ * them. The student's own manifest comes second, since it may need a workspace. */
+const Build *project_build_starter(Project *project, const BuildSpec *spec, GError **error)
+{
+    static const char original[] = "Cargo.toml.orig";
+    g_autoptr(GError) failure = NULL;
+    const Build *build = build_starter_variant(project, spec, NULL, &failure);
+    if (!build && fault_kind(failure) != FAULT_HOST && files_is_beneath(project->tree, original))
+        return build_starter_variant(project, spec, original, error);
+    if (!build)
+        fault_repeat(error, failure);
+    return build;
 }

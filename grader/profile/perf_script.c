@@ -1,5 +1,6 @@
 /* `perf script`: for each sample a heading, then its frames from the leaf outward. */
 #include "grader/profile/formats.h"
+#include "grader/profile/perf_event.h"
 #include "grader/profile/scan.h"
 
 #define HEADING "\\d\\.\\d{6,9}: +(?:(\\d+) +)?(\\S+):(?= |$)"
@@ -70,7 +71,7 @@ static void read_heading(Reader *reader, Span line, const GMatchInfo *match)
     int end = 0;
     g_match_info_fetch_pos(match, 0, NULL, &end);
     reader->event = reader->event ? reader->event : profile_intern(reader->profile, event);
-    if (strcmp(event, reader->event) == 0)
+    if (perf_event_is_same(event, reader->event))
         reader->weight = *period ? g_ascii_strtod(period, NULL) : 1;
     /* Without call chains, the one frame follows on the same line. */
     read_frame(reader, (Span){line.start + end, line.length - (size_t)end});

@@ -10,7 +10,7 @@ import subprocess
 import unittest
 import uuid
 
-from harness import BUILD, SAMPLES, SOURCE, Case, sh, write_files
+from harness import BUILD, SAMPLES, SOURCE, Case, cargo_package, sh, write_files
 
 PROGRAM = r"""
 #include <stdio.h>
@@ -69,7 +69,7 @@ class Profiles(Case):
             self.assert_agrees(ours, {name: 100 * share / sum(flat.values()) for name, share in flat.items()}, "self")
             self.assertAlmostEqual(ours["outer"]["total"], table(r"^\[\d+\] +([\d.]+) .* (\w+) \[", text)["outer"] / 100, delta=0.0011)
             self.assertEqual(ours["heavy"]["calls"], 10)
-        self.assertIn("gprof ./PROGRAM", self.perfgrade("profile", "gmon.out", status=1).stderr)
+        self.assertIn("give gprof the program that wrote it", self.perfgrade("profile", "gmon.out", status=1).stderr)
         self.build("-O0 -pg", name="other")
         self.assertIn("another binary", self.perfgrade("profile", "gmon.out", "--binary", "other", status=1).stderr)
 
@@ -170,6 +170,17 @@ class Profiles(Case):
             check = self.json("grade", "lab", "work")["checks"][0]
             self.assertEqual(check["status"], status, check)
             self.assertEqual([entry["name"][:14] for entry in check["data"]["functions"][:1]], ["sluggy::geom::"] if status == "passed" else [])
+
+    def test_a_crate_that_gained_a_library_after_it_was_profiled(self):
+        lab = self.copy("rubrics/rust-samply", "lab")
+        rubric = (lab / "rubric.yaml").read_text().split("checks:")[0]
+        write_files(lab, {"rubric.yaml": rubric + "checks: [{id: p, points: 1, profile: {build: profiling, hot: [geom::nearest], top: 1}}]"})
+        self.sh("cp -r lab/solution work; cp lab/starter/src/* work/src; cd work; cargo build -q --offline --profile profiling; cd data; python3 generate_points.py")
+        self.record(command="env -C work target/profiling/sluggy --probes 3000")
+        self.import_samply()
+        self.sh("cp profile.json.gz work; cp lab/solution/src/* work/src; echo 'pub fn helper() {}' > work/src/lib.rs")
+        for submission in ("work", cargo_package(self.folder / "work")):
+            self.assertMatches(self.json("grade", "lab", submission), {"score": 1})
 
     def test_the_public_samples(self):
         if not SAMPLES.is_dir():

@@ -6,16 +6,28 @@ enum { MOST_STATED_NUMBERS = 3, FEWEST_LISTED_NUMBERS = 8, FEWEST_LISTED_NAMES =
 
 static const double tie = 0.9;
 
+/* A line at a time, since each step of a search validates all the text that is left. */
+static GPtrArray *find_all(const char *text, const char *pattern)
+{
+    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    for (const char *line = text, *end; *line; line = end + (*end != '\0')) {
+        end = strchrnul(line, '\n');
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match_full(regex, line, end - line, 0, 0, &match, NULL);
+             g_match_info_matches(match); g_match_info_next(match, NULL))
+            g_ptr_array_add(found, g_match_info_fetch(match, 0));
+    }
+    return found;
+}
+
 static gboolean has_match_between(const char *text, const char *pattern, const char *dropped,
                                   double low, double high)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *found = g_match_info_fetch(match, 0);
+    g_autoptr(GPtrArray) found = find_all(text, pattern);
+    for (guint i = 0; i < found->len; i++) {
         g_autoptr(GString) digits = g_string_new("");
-        for (const char *at = found; *at; at++) {
+        for (const char *at = found->pdata[i]; *at; at++) {
             if (!strchr(dropped, *at) && (guchar)*at < 0x80)
                 g_string_append_c(digits, *at == ',' ? '.' : *at);
         }
@@ -64,8 +76,8 @@ gboolean answers_name_hottest(const char *text, const json_t *functions)
 
 static guint count_matches(const char *text, const char *pattern)
 {
-    g_auto(GStrv) between = g_regex_split_simple(pattern, text, 0, 0);
-    return MAX(g_strv_length(between), 1) - 1;
+    g_autoptr(GPtrArray) found = find_all(text, pattern);
+    return found->len;
 }
 
 gboolean answers_list_numbers(const char *text, double low, double high)
@@ -96,15 +108,16 @@ static gboolean is_function(const char *word, const json_t *profiles)
 
 char *answers_first_of_list(const char *text, const json_t *profiles)
 {
-    g_auto(GStrv) words = g_regex_split_simple("[^\\p{L}\\d_]+", text, 0, 0);
+    g_autoptr(GPtrArray) words = find_all(text, "[\\p{L}\\d_]+");
     const char *first = NULL;
     guint names = 0;
     guint others = 0;
-    for (char **word = words; *word; word++) {
-        if (!**word || strcmp(*word, "or") == 0)
+    for (guint i = 0; i < words->len; i++) {
+        const char *word = words->pdata[i];
+        if (strcmp(word, "or") == 0)
             continue;
-        gboolean is_name = is_function(*word, profiles);
-        first = first || !is_name ? first : *word;
+        gboolean is_name = is_function(word, profiles);
+        first = first || !is_name ? first : word;
         names += is_name != FALSE;
         others += !is_name;
     }

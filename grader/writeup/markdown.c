@@ -10,11 +10,11 @@ static void clear_line(void *line)
     g_free(((TextLine *)line)->text);
 }
 
-static void flush(GArray *lines, GString *pending, int level)
+static void flush(GArray *lines, GString *pending, int level, gboolean is_code)
 {
     for (char *at = pending->str, *end; *at; at = end + (*end != '\0')) {
         end = strchrnul(at, '\n');
-        TextLine line = {g_strstrip(g_strndup(at, (gsize)(end - at))), end[0] ? 0 : level};
+        TextLine line = {g_strstrip(g_strndup(at, (gsize)(end - at))), end[0] ? 0 : level, is_code};
         if (*line.text)
             g_array_append_val(lines, line);
         else
@@ -66,7 +66,8 @@ GArray *markdown_lines(const char *markdown)
         else if (literal)
             g_string_append(pending, literal);
         if ((type & CMARK_NODE_TYPE_MASK) == CMARK_NODE_TYPE_BLOCK)
-            flush(lines, pending, cmark_node_get_heading_level(node));
+            flush(lines, pending, cmark_node_get_heading_level(node),
+                  type == CMARK_NODE_CODE_BLOCK);
     }
     return lines;
 }

@@ -5,7 +5,8 @@
 
 typedef struct {
     char *text;
-    int level; /* of a heading; 0 for other text */
+    int level;        /* of a heading; 0 for other text */
+    gboolean is_code; /* in a code block, as pasted output is */
 } TextLine;
 
 /* The caller owns the array of TextLine. Markup and HTML comments are left out. */

@@ -6,7 +6,13 @@
 #include "grader/writeup/filler.h"
 #include "grader/writeup/markdown.h"
 
-enum { LARGEST_WRITEUP = 16 << 20, KEPT_TEXT_BYTES = 20000, NOT_FOUND = -1, SHORTEST_SENTENCE = 4 };
+enum {
+    LARGEST_WRITEUP = 16 << 20,
+    KEPT_END_BYTES = 100000,
+    LONGEST_LINE = 20000,
+    NOT_FOUND = -1,
+    SHORTEST_SENTENCE = 4
+};
 
 #define LINE(lines, index) (&g_array_index(lines, TextLine, index))
 
@@ -148,6 +154,37 @@ static int count_new_words(GHashTable *prompt, const char *text)
     return added;
 }
 
+static void append_line(GString *text, const char *line)
+{
+    size_t length = strlen(line);
+    g_string_append_printf(text, "%s%.*s", text->len ? "\n" : "", LONGEST_LINE / 2, line);
+    if (length > LONGEST_LINE / 2)
+        g_string_append_printf(text, "%s%s", length > LONGEST_LINE ? " ... " : "",
+                               line + MAX(length - LONGEST_LINE / 2, LONGEST_LINE / 2));
+}
+
+/* Of very long text, the start and the end. Prose and code blocks are measured apart, so that
+ * pasted output cannot push out an answer. */
+static json_t *kept_text(const GPtrArray *lines, gboolean with_code)
+{
+    size_t before[2] = {0};
+    size_t after[2] = {0};
+    for (guint i = 0; i < lines->len; i++) {
+        const TextLine *line = lines->pdata[i];
+        after[line->is_code] += strlen(line->text) + 1;
+    }
+    g_autoptr(GString) text = g_string_new("");
+    for (guint i = 0; i < lines->len; i++) {
+        const TextLine *line = lines->pdata[i];
+        after[line->is_code] -= strlen(line->text) + 1;
+        if ((with_code || !line->is_code) &&
+            MIN(before[line->is_code], after[line->is_code]) < KEPT_END_BYTES)
+            append_line(text, line->text);
+        before[line->is_code] += strlen(line->text) + 1;
+    }
+    return json_text(text->str);
+}
+
 /* Compares the template from line `first` to its next heading with the write-up from `start`. */
 static json_t *compare_section(const Alignment *alignment, const char *title, guint first,
                                int start)
@@ -156,17 +193,17 @@ static json_t *compare_section(const Alignment *alignment, const char *title, gu
     for (guint i = first; i < alignment->template->len && !LINE(alignment->template, i)->level; i++)
         count_words(prompt, LINE(alignment->template, i)->text);
     int words = 0;
-    g_autoptr(GString) text = g_string_new("");
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
     for (guint i = (guint)start;
          start != NOT_FOUND && i < alignment->writeup->len && !alignment->placed[i]; i++) {
         int added = count_new_words(prompt, LINE(alignment->writeup, i)->text);
-        if (added && text->len < KEPT_TEXT_BYTES)
-            g_string_append_printf(text, "%s%.*s", text->len ? "\n" : "", KEPT_TEXT_BYTES,
-                                   LINE(alignment->writeup, i)->text);
+        if (added)
+            g_ptr_array_add(lines, LINE(alignment->writeup, i));
         words += added;
     }
-    return json_pack("{so sb si so}", "title", json_text(title), "found", start != NOT_FOUND,
-                     "words", words, "text", json_text(text->str));
+    return json_pack("{so sb si so so}", "title", json_text(title), "found", start != NOT_FOUND,
+                     "words", words, "text", kept_text(lines, TRUE), "prose",
+                     kept_text(lines, FALSE));
 }
 
 static gboolean has_subheading(const GArray *lines, guint heading)
@@ -237,6 +274,11 @@ static void mark_filler(json_t *sections, const GArray *template)
         g_ptr_array_add(plain, plain_words(json_get_text(section, "text")));
     JSON_EACH (section, sections) {
         const char *filler = filler_find(plain->pdata[section_index], questions);
+        /* A program's output may well repeat itself. */
+        g_autofree char *prose = plain_words(json_get_text(section, "prose"));
+        json_object_del(section, "prose");
+        if (filler && *prose && !filler_find(prose, questions))
+            filler = NULL;
         if (!filler && is_copy(sections, plain, (guint)section_index))
             filler = "it is the same as an earlier section";
         json_object_set_new(section, "filler", json_string(filler ? filler : ""));

@@ -20,6 +20,7 @@ typedef struct {
     double score;
     gboolean overridden;
     gboolean closed_by_hand; /* a person failed it, or a check that it needs */
+    const Check *cause; /* the check whose failure or error kept it from being graded; or NULL */
     Verdict verdict;
 } CheckResult;
 

@@ -100,6 +100,12 @@ static CheckStatus judge_fact(const Check *check, const Fact *fact, Verdict *ver
     return CHECK_ERROR;
 }
 
+/* A check is as concealed as any that it needs, so whoever reads it may read this name. */
+static const Check *root_cause(const CheckResult *blocker)
+{
+    return blocker->cause ? blocker->cause : blocker->check;
+}
+
 static CheckStatus judge(const Scorer *scorer, const Check *check, const CheckResult *blocker,
                          Verdict *verdict)
 {
@@ -118,11 +124,12 @@ static CheckStatus judge(const Scorer *scorer, const Check *check, const CheckRe
     }
     if (!blocker)
         return judge_fact(check, fact_for(scorer, check->id), verdict);
+    const char *cause = root_cause(blocker)->name;
     if (blocker->status == CHECK_ERROR) {
-        verdict_set(verdict, 0, "Not graded, because \"%s\" could not be", blocker->check->name);
+        verdict_set(verdict, 0, "Not graded, because \"%s\" could not be", cause);
         return CHECK_ERROR;
     }
-    verdict_set(verdict, 0, "Skipped, because \"%s\" did not pass", blocker->check->name);
+    verdict_set(verdict, 0, "Skipped, because \"%s\" did not pass", cause);
     verdict_hint(verdict, "Fix that first.");
     return CHECK_SKIPPED;
 }
@@ -140,6 +147,7 @@ static const CheckResult *score_check(Scorer *scorer, const Check *check)
     result->closed_by_hand =
         override ? !score_opens(check, override) : blocker && blocker->closed_by_hand;
     result->score = round_points(verdict->share * check->points);
+    result->cause = blocker && !override ? root_cause(blocker) : NULL;
     if (!override)
         return result;
     gboolean was_measured = result->status <= CHECK_FAILED && !scorer->adjustments->rate_limited;

@@ -44,6 +44,13 @@ GBytes *files_map_descriptor(int fd, GError **error)
 
 GBytes *files_map(const char *path, GError **error)
 {
+    /* A build can leave a FIFO anywhere, and opening one would wait for ever. */
+    struct stat info;
+    if (stat(path, &info) == 0 && S_ISFIFO(info.st_mode)) {
+        errno = ESPIPE;
+        fault_errno(error, "read", path);
+        return NULL;
+    }
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
     return file ? g_mapped_file_get_bytes(file) : NULL;
 }

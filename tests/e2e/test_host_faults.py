@@ -1,5 +1,6 @@
 """A host's fault is never stored as a grade."""
 
+import json
 import shutil
 import signal
 import unittest
@@ -105,6 +106,31 @@ class WipedScratch(HostFaults):
         self.make_two_workloads(generate=["sh", "-c", "echo > input"], stdin="input")
         self.make_class(ada=prints(5, LINGER))
         self.check_wiped("a.out", "*")
+
+
+class ChangedVendorFolder(HostFaults):
+    def make_crate(self, command):
+        """The build script runs `command` on the lab's vendored file, which is its user's own."""
+        vendored = self.folder / "lab/vendor/note.txt"
+        crate = {"Cargo.toml": '[package]\nname = "p"\nversion = "0.1.0"\n', "src/main.rs": 'fn main() { println!("5"); }'}
+        self.make_lab(builds={"p": {"cargo": {"bin": "p", "vendor": "vendor"}}},
+                      files={"vendor/note.txt": "a", **{f"starter/{name}": text for name, text in crate.items()}})
+        words = json.dumps(["-c", command, str(vendored)])
+        self.make_class(ada={**crate, "build.rs": f'fn main() {{ std::process::Command::new("sh").args(&{words}).status().ok(); }}'})
+        return vendored
+
+    def test_a_build_that_sets_its_times_gets_no_free_try(self):
+        vendored = self.make_crate('touch -c -d @1000 "$0" "${0%/*}"')
+        self.batch(mode="user")
+        self.assertEqual(self.grades(), {"ada": (3, "graded")})
+        if vendored.stat().st_mtime != 1000:
+            self.skipTest("the sandbox lets no build set these times")
+
+    def test_an_edit_during_grading_is_an_error(self):
+        vendored = self.make_crate("sleep 1")
+        with self.running() as batch, self.holding(batch, "sleep"):
+            vendored.write_text("b")
+        self.assertIn("were changed or removed", self.report("ada"))
 
 
 class CrashedWorkers(HostFaults):

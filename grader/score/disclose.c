@@ -1,14 +1,15 @@
 #include "grader/score/disclose.h"
 
-static const char
-    *const public_data[] = {"kind",    "samples",  "events",  "functions", "flame",      "file",
-                            "unnamed",             /* the student's profile */
-                            "text",    "sections", /* their words */
-                            "measure", "speedup",  "saving",  "ratio",     "efficiency", "low",
-                            "high",    "pairs",    "settled", "at_least",  "curve",      NULL};
+static const char *const public_data[] = {"kind",  "samples",  "events",  "functions",
+                                          "flame", "file",     "unnamed", /* their profile */
+                                          "text",  "sections",            /* their words */
+                                          NULL};
 
-/* A program chooses each run's time and figure, and so could spell out its input in them. */
-static const char *const data_of_runs[] = {"series", "figure", NULL};
+/* A program chooses each run's time and figure, and so could spell out its input in them, or in
+ * the digits of the ratio and its interval. */
+static const char *const data_of_runs[] = {"series",  "figure",     "measure", "speedup", "saving",
+                                           "ratio",   "efficiency", "low",     "high",    "pairs",
+                                           "settled", "at_least",   "curve",   NULL};
 
 static const char *const public_check_keys[] = {"id",           "name",  "points",
                                                 "extra_credit", "needs", NULL};

@@ -67,6 +67,8 @@ class Disclosure(Platform):
             self.make_lab({"hidden": hidden}, [speed], {"starter/main.c": FIVE["main.c"]})
             page = self.perfgrade("grade", "lab", write_files(self.folder / "class/ada", FIVE), "--format", "html").stdout
             self.assertEqual("pair 1:" in page, not hidden)
+            # Their places would give the ratio and its interval to more digits than the message does.
+            self.assertEqual(bool(re.search('class="(estimate|interval)"', page)), not hidden)
 
     def test_refusals_keep_the_total_concealed_and_never_count(self):
         self.make_lab(checks=[HELD_BACK, RIGHT], rate_limit={"submissions": 1, "per": "1h"})

@@ -79,9 +79,9 @@ static gboolean read_sections(Rubric *rubric, const Node *node, void *target, GE
     return TRUE;
 }
 
-static char *template_path(const char *starter, const WriteupSettings *settings)
+static char *starter_file(const char *starter, Words globs)
 {
-    g_autoptr(GPtrArray) files = lookup_matches(starter, settings->file);
+    g_autoptr(GPtrArray) files = lookup_matches(starter, globs);
     return files->len ? g_build_filename(starter, files->pdata[0], NULL) : NULL;
 }
 
@@ -90,7 +90,7 @@ static gboolean check_titles(Rubric *rubric, const Node *node, void *target, GEr
     const WriteupSettings *settings = target;
     if (!settings->sections)
         return TRUE;
-    g_autofree char *path = template_path(rubric->starter, settings);
+    g_autofree char *path = starter_file(rubric->starter, settings->file);
     g_autoptr(GBytes) bytes = path ? files_map(path, NULL) : NULL;
     g_autofree char *template = bytes ? text_decode(bytes) : g_strdup("");
     g_autoptr(json_t) sections = sections_compare(template, "");
@@ -143,12 +143,14 @@ static json_t *measure(Project *submission, const void *data, GError **error)
     if (!files || !lookup_check_content(submission->tree, files->pdata[0], error))
         return NULL;
     g_autofree char *writeup = g_build_filename(submission->tree, files->pdata[0], NULL);
-    g_autofree char *template = template_path(submission->lab->starter->tree, settings);
+    const char *starter = submission->lab->starter->tree;
+    g_autofree char *template = starter_file(starter, settings->file);
+    g_autofree char *instructions = starter_file(starter, (const char *const[]){"README.md", NULL});
     g_autoptr(json_t) request = json_pack("{so}", "name", json_text(*settings->file));
     WorkerCall call = {.task = "writeup",
                        .subject = *settings->file,
                        .request = request,
-                       .files = (const char *const[]){writeup, template, NULL}};
+                       .files = (const char *const[]){writeup, template, instructions, NULL}};
     g_autoptr(json_t) reply = worker_call(submission->lab->jail, &call, error);
     json_t *hottest = reply ? measure_hottest(submission, settings->sections, error) : NULL;
     return hottest ? json_pack("{sO* so}", "sections", json_object_get(reply, "sections"),
@@ -218,6 +220,10 @@ static char *find_lack(const SectionRule *rule, const json_t *section, const jso
         return g_strdup("it does not give the expected number, in digits");
     const json_t *profiles = json_object_get(hottest, rule->title);
     char *wrong = rule->hottest.file ? find_wrong_function(text, profiles, pending) : NULL;
+    if (!wrong && json_get_flag(section, "quoted")) {
+        *pending = TRUE;
+        return g_strdup("a person will check it, since it only quotes the lab's README.md");
+    }
     /* Facts with no "filler" were scored without this test. */
     if (wrong || !json_object_get(section, "filler") || !is_among_guesses(rule, text, profiles))
         return wrong;

@@ -316,10 +316,36 @@ static char *read_markdown(size_t index, const char *name, GError **error)
     return bytes ? text_decode(bytes) : NULL;
 }
 
+/* One answer may well be a command from the instructions. Half of them are not. */
+static void mark_quotes(json_t *sections, const char *instructions)
+{
+    g_autoptr(GArray) lines = markdown_lines(instructions);
+    g_autoptr(GString) whole = g_string_new("");
+    for (guint i = 0; i < lines->len; i++)
+        g_string_append_printf(whole, "%s\n", LINE(lines, i)->text);
+    g_autofree char *known = plain_words(whole->str);
+    g_autoptr(json_t) quotes = json_array();
+    JSON_EACH (section, sections) {
+        g_autofree char *plain = plain_words(json_get_text(section, "text"));
+        if (word_count(plain) >= SHORTEST_SENTENCE && strstr(known, plain))
+            json_array_append(quotes, section);
+    }
+    if (json_array_size(quotes) < 2 || json_array_size(quotes) * 2 < json_array_size(sections))
+        return;
+    JSON_EACH (section, quotes)
+        json_object_set_new(section, "quoted", json_true());
+}
+
 json_t *sections_task(const json_t *request, GError **error)
 {
     const char *name = json_get_text(request, "name");
     g_autofree char *writeup = read_markdown(0, name, error);
     g_autofree char *template = writeup ? read_markdown(1, name, error) : NULL;
-    return template ? json_pack("{so}", "sections", sections_compare(template, writeup)) : NULL;
+    if (!template)
+        return NULL;
+    json_t *sections = sections_compare(template, writeup);
+    g_autofree char *instructions = read_markdown(2, name, NULL);
+    if (instructions && strcmp(instructions, template) != 0)
+        mark_quotes(sections, instructions);
+    return json_pack("{so}", "sections", sections);
 }

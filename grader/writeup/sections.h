@@ -11,6 +11,6 @@ json_t *sections_compare(const char *template, const char *writeup);
 /* Whether two headings are the same but for case, spacing, punctuation and numbering. */
 gboolean sections_same_title(const char *a, const char *b);
 
-/* File 0 is the write-up and file 1, if given, the template. Request: {"name"}. Reply:
- * {"sections"}. */
+/* File 0 is the write-up. Files 1 and 2, if given, are the template and the lab's instructions.
+ * Request: {"name"}. Reply: {"sections"}, with "quoted" in those copied from the instructions. */
 WorkerTask sections_task;

@@ -78,4 +78,5 @@ foreach(name cases-checks cases-intake cases-profile cases-writeup e2e-batch e2e
 endforeach()
 
 # These want both cores to themselves. The rest may run side by side.
-set_tests_properties(cases-figures cases-gaming cases-measures e2e-authoring e2e-compare PROPERTIES RUN_SERIAL ON)
+set_tests_properties(cases-figures cases-gaming cases-measures cases-ready-labs e2e-authoring e2e-compare
+  PROPERTIES RUN_SERIAL ON)

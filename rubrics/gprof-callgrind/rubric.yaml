@@ -54,4 +54,5 @@ checks:
     name: Summing columns faster
     points: 5
     needs: sums
-    speed: {workload: more-columns, curve: {1.3: 0, 2: 1}}
+    # The time includes the harness's own pass over the matrix in each round.
+    speed: {workload: more-columns, curve: {1.2: 0, 1.6: 1}}

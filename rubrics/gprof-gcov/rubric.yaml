@@ -46,4 +46,4 @@ checks:
   - id: reasoning
     name: Reasoning
     points: 2
-    manual: {instructions: does the write-up explain why no level removes the repeated work?}
+    manual: {instructions: "does the write-up explain why no level removes the repeated work?"}

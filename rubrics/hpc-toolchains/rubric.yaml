@@ -8,6 +8,18 @@ builds:
     dir: vector
     protect: [demo.c, vector.h]
     cmake: {target: vector_demo, defines: {CMAKE_C_FLAGS: -Wall -Wextra -Werror}}
+  # A CMakeLists.txt or a pragma can switch warnings off, so this build uses neither.
+  vector-warnings:
+    dir: vector
+    protect: [demo.c, vector.h]
+    command:
+      run:
+        - sh
+        - -c
+        - >-
+          gcc -E -C vector.c -o whole.i && sed 's/^#pragma GCC diagnostic.*//' whole.i > vector.i &&
+          gcc -Wall -Wextra -Werror demo.c vector.i -lm -o vector_demo
+      artifact: vector_demo
   saxpy-asan:
     dir: saxpy
     command: {run: "gcc -g -fsanitize=address,undefined saxpy.c -o saxpy", artifact: saxpy}
@@ -62,7 +74,10 @@ workloads:
   stream-weak: {<<: *stream, args: ["{cores}0000", "60000", "{seed}"]}
 
 checks:
-  - {id: vector-builds, name: The vector library builds without warnings, points: 2, compiles: {build: vector}}
+  - id: vector-builds
+    name: The vector library builds without warnings
+    points: 2
+    compiles: {build: [vector, vector-warnings]}
   - {id: vector-works, name: The vector library works, points: 1, needs: vector-builds, output: {workload: vector}}
 
   - {id: saxpy, name: saxpy is right, points: 1, output: {workload: saxpy}}
@@ -76,10 +91,16 @@ checks:
   - {id: md-profile, name: Profile, points: 1, profile: {file: mol-dyn/profile.json.gz, build: md-profiling}}
   - {id: md-writeup, name: Write-up, points: 1, writeup: {file: mol-dyn/WRITEUP.md, min_words: 5}}
   - {id: md-correct, name: Same energies, points: 1, output: {workload: [md-mini, md-medium]}}
+  # Compiler flags alone can reach the speedup below. Any efficiency passes here, but only with threads.
+  - id: md-threads
+    name: The forces are computed in parallel
+    points: 0
+    needs: md-correct
+    scaling: {workload: md-medium, cores: [1, 2], curve: {0.001: 0, 0.002: 1}, budget: 2}
   - id: md-speed
     name: Molecular dynamics on two cores
     points: 3
-    needs: md-correct
+    needs: md-threads
     speed: {workload: md-medium, curve: {1.15: 0, 1.45: 1}}
 
   - id: bandwidth

@@ -24,7 +24,12 @@ int main(int argc, char **argv)
         (strcmp(argv[2], "rows") == 0 ? sum_rows : sum_cols)(cells, n, totals);
         for (int i = 0; i < n; i++)
             checksum = checksum * 31 + totals[i];
-        cells[checksum % (n * n)]++; /* so that no round repeats the one before */
+        /* The cells change, so that one round's totals say nothing of the next round's. */
+        int step = checksum % 4096;
+        for (int i = 0; i + 8 <= n * n; i += 4) {
+            for (int j = 0; j < 4; j++) /* four at once, in one vector instruction */
+                cells[i + j] = (cells[i + j] + cells[i + j + 4] + step) & 4095;
+        }
     }
     printf("checksum %lu\n", checksum);
     free(cells);

@@ -70,8 +70,11 @@ workloads:
     compare: {keep: ^checksum}
   # These two fit each core's own cache. Main memory on a small VM does not scale with cores.
   stream-strong: {<<: *stream, args: ["24000", "25000", "{seed}"]}
-  stream-brief: {<<: *stream, args: ["24000", "4000", "{seed}"]}
   stream-weak: {<<: *stream, args: ["{cores}0000", "60000", "{seed}"]}
+  # OpenMP's idle threads spin by default, which would look like work. In these two they sleep, and
+  # the rounds are few and long, so that waking them does not look like work either.
+  md-passive: {<<: *particles, build: md-medium, env: {OMP_WAIT_POLICY: passive}}
+  stream-passive: {<<: *stream, args: ["4000000", "30", "{seed}"], env: {OMP_WAIT_POLICY: passive}}
 
 checks:
   - id: vector-builds
@@ -96,7 +99,7 @@ checks:
     name: The forces are computed in parallel
     points: 0
     needs: md-correct
-    scaling: {workload: md-medium, cores: [1, 2], curve: {0.001: 0, 0.002: 1}, budget: 2}
+    scaling: {workload: md-passive, cores: [1, 2], curve: {0.001: 0, 0.002: 1}, budget: 2}
   - id: md-speed
     name: Molecular dynamics on two cores
     points: 3
@@ -117,7 +120,7 @@ checks:
   - id: stream-threads
     name: The triad runs in parallel
     points: 0
-    scaling: {workload: stream-brief, cores: [1, 2], curve: {0.001: 0, 0.002: 1}, budget: 2}
+    scaling: {workload: stream-passive, cores: [1, 2], curve: {0.001: 0, 0.002: 1}, budget: 2}
   # Extra credit, since two vCPUs may be the two threads of one core, where bandwidth cannot scale.
   - id: strong
     name: Strong scaling

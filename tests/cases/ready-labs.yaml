@@ -75,6 +75,10 @@ parts:
             }
             return energy;
         }
+  # The other thread waits at the end of the `single`.
+  - &idles
+    lab: rubrics/hpc-toolchains
+    replace: {stream/triad.c: ["    for (int round", "#pragma omp parallel\n#pragma omp single\n    for (int round"]}
   - &pastes
     lab: rubrics/merge-sort
     shell: /usr/bin/python3 ../lab/only writeup
@@ -116,6 +120,20 @@ cases:
     <<: *serial_forces
     shell: /usr/bin/python3 ../lab/only md-speed
     expect: {score: {between: [0.1, 3]}}
+
+  OpenMP threads that only wait:
+    <<: *idles
+    shell: /usr/bin/python3 ../lab/only stream-threads
+    expect: {checks: {stream-threads: {status: failed, message: one thread at a time}}}
+  OpenMP threads that only wait would pay:
+    <<: *idles
+    shell: sed -i '/POLICY/s/passive}/active}/' ../lab/rubric.yaml; /usr/bin/python3 ../lab/only stream-threads
+    expect: {checks: {stream-threads: {status: passed}}}
+  OpenMP threads that start anew in each round are parallel:
+    lab: rubrics/hpc-toolchains
+    replace: {stream/triad.c: ["        for (long i", "#pragma omp parallel for\n        for (long i"]}
+    shell: /usr/bin/python3 ../lab/only stream-threads
+    expect: {checks: {stream-threads: {status: passed}}}
 
   a write-up pasted from the lab's instructions:
     <<: *pastes

@@ -111,6 +111,10 @@ class NoFreeTry(Platform):
         self.make_lab(files={"starter/first.sh": ""}, run="sh -c 'sh first.sh && cc -w main.c'")
         self.assert_counts({**FIVE, "first.sh": "sleep 20"}, "time for grading ran out, after your", env={"TIMEOUT_SECONDS": "2"})
 
+    def test_output_that_hangs_a_checker_until_the_time_out(self):
+        self.make_lab({"compare": {"checker": ["sh", "-c", 'grep -qx 5 "$0" || sleep 20', "{output}"]}}, files={"starter/main.c": FIVE["main.c"]})
+        self.assert_counts(SIX, "time for grading ran out, after your", env={"TIMEOUT_SECONDS": "2"})
+
     def test_time_that_the_lab_used_up_is_not_the_students(self):
         self.make_lab({"generate": ["sleep", "20"], "expect": {"stdout": "5"}})
         results = self.submit(FIVE, env={"TIMEOUT_SECONDS": "2"})

@@ -27,6 +27,10 @@ gboolean read_against(Rubric *rubric, const Node *node, void *target, GError **e
         {0},
     };
     Reference *reference = target;
+    if (node->type == NODE_SCALAR && *node->text && strchr("+-." G_CSET_DIGITS, *node->text)) {
+        *reference = (Reference){.tree = TREE_NONE, .target = node};
+        return TRUE;
+    }
     if (!(node->type == NODE_MAP ? schema_read_fields(rubric, node, fields, reference, error)
                                  : read_tree(rubric, node, &reference->tree, error)))
         return FALSE;
@@ -35,8 +39,27 @@ gboolean read_against(Rubric *rubric, const Node *node, void *target, GError **e
                       "the submission would race itself; give another `build` or `workload`");
 }
 
+gboolean reference_read_target(Rubric *rubric, Reference *reference, FieldReader *read,
+                               gboolean is_time, GError **error)
+{
+    const Node *node = reference->target;
+    if (!node)
+        return TRUE;
+    if (!read(rubric, node, &reference->figure, error))
+        return FALSE;
+    if (reference->figure <= 0)
+        return node_fault(node, error, "expected a target above zero");
+    if (!is_time || rubric->target.cpu || rubric->target.ssh)
+        return TRUE;
+    node_fault(node, error, "a fixed time means something on one machine only");
+    return fault_hint(error, "Name that machine under `target`, with `cpu` or `ssh`. Or compare "
+                             "with the `starter` or the `solution`.");
+}
+
 char *reference_describe(const Reference *reference)
 {
+    if (reference->target)
+        return g_strconcat("the target of ", reference->target->text, NULL);
     GString *text = g_string_new(reference->tree == TREE_SUBMISSION ? "your program" : "the ");
     if (reference->tree != TREE_SUBMISSION)
         g_string_append(text, tree_names[reference->tree]);
@@ -49,7 +72,8 @@ char *reference_describe(const Reference *reference)
 
 static gboolean is_reference(const Comparison *comparison, Side side)
 {
-    return comparison->projects[side] != comparison->projects[SIDE_SUBMISSION];
+    return comparison->projects[side] &&
+           comparison->projects[side] != comparison->projects[SIDE_SUBMISSION];
 }
 
 static void *start_side(PairSpec *spec, Side side, const cpu_set_t *cpus, Job **job, GError **error)
@@ -88,6 +112,7 @@ static PairSpec spec_of(const RatioRule *rule, Comparison *comparison)
         .release = (GDestroyNotify)run_free,
         .data = comparison,
         .request.cores = {workloads[0].cores, workloads[1].cores},
+        .request.fixed_cost = comparison->fixed_cost,
         .request.enough = may_stop ? ratio_cap(rule) / comparison->factor : INFINITY,
         .request.reference = times_reference ? comparison->origin : NULL,
         .may_take_turns = times_reference && !workloads[0].processes && !workloads[1].processes,
@@ -97,7 +122,7 @@ static PairSpec spec_of(const RatioRule *rule, Comparison *comparison)
 /* Builds and expected outputs come first, so that they neither use the budget nor split a pair. */
 static gboolean prepare(const Comparison *comparison, GError **error)
 {
-    for (Side side = 2; side-- > 0;) {
+    for (Side side = 2; side-- > 0 && comparison->projects[side];) {
         const Workload *workload = &comparison->workloads[side];
         const GPtrArray *expected = NULL;
         if (!project_build(comparison->projects[side], workload->build, error) ||
@@ -171,7 +196,7 @@ json_t *ratio_measure(const RatioRule *rule, GArray *comparisons, GError **error
 static GArray *comparisons_of(Lab *lab, Project *submission, const ComparisonSettings *settings)
 {
     const Reference *reference = &settings->against;
-    Project *trees[] = {lab->starter, lab->solution, submission};
+    Project *trees[] = {lab->starter, lab->solution, submission, NULL};
     GArray *comparisons = g_array_new(FALSE, FALSE, sizeof(Comparison));
     for (const Workload *const *workload = settings->workload; *workload; workload++) {
         Comparison comparison = {
@@ -183,6 +208,8 @@ static GArray *comparisons_of(Lab *lab, Project *submission, const ComparisonSet
             .settings = settings,
             .origin = workload,
         };
+        if (reference->target)
+            comparison.fixed_cost = settings->is_rate ? 1 / reference->figure : reference->figure;
         if (reference->build)
             comparison.workloads[SIDE_REFERENCE].build = reference->build;
         g_array_append_val(comparisons, comparison);

@@ -19,7 +19,8 @@ static gboolean read_direction(Rubric *rubric G_GNUC_UNUSED, const Node *node, v
 
 static gboolean check_settings(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    const MetricSettings *settings = target;
+    MetricSettings *settings = target;
+    settings->base.is_rate = settings->better == HIGHER;
     if (g_regex_get_capture_count(settings->pattern) < 1)
         return node_fault(node_get(node, "pattern"), error,
                           "put the number in brackets, as in 'MFLOP/s: (\\S+)'");
@@ -31,7 +32,8 @@ static gboolean check_settings(Rubric *rubric, const Node *node, void *target, G
                 "students could print any figure; `protect` the harness in the build `%s`",
                 build->name);
     }
-    return ratio_check_rule(rubric, node, target, error);
+    return reference_read_target(rubric, &settings->base.against, read_amount, FALSE, error) &&
+           ratio_check_rule(rubric, node, target, error);
 }
 
 /* Only one line may give it: a second would be the student's own. */

@@ -7,10 +7,16 @@
 
 static const double clear_margin = 1.1;
 
+/* How far below a step an estimate may lie and still be on its edge. Without this bound, a wide
+ * interval would earn the step, and a program could widen its own. */
+static const double widest_edge = 1.03;
+
 gboolean ratio_check_rule(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target,
                           GError **error)
 {
     const RatioRule *rule = target;
+    if (rule->curve.count == 0)
+        return node_fault(node, error, "the key `curve` is missing; give it, or `steps`");
     return rule->cap == 0 || rule->cap >= curve_top(&rule->curve) ||
            node_fault(node_get(node, "cap"), error,
                       "is below the curve's top, which nobody could then reach");
@@ -19,6 +25,18 @@ gboolean ratio_check_rule(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *
 double ratio_cap(const RatioRule *rule)
 {
     return rule->cap > 0 ? rule->cap : curve_top(&rule->curve);
+}
+
+double ratio_share(const RatioRule *rule, Estimate estimate)
+{
+    const Curve *curve = &rule->curve;
+    double step = curve_next_step(curve, estimate.value);
+    double edge = widest_edge;
+    /* Close steps leave less room. */
+    for (size_t i = 0; i < curve->count && curve->points[i].ratio < step; i++)
+        edge = fmin(widest_edge, pow(step / curve->points[i].ratio, 0.25));
+    gboolean is_on_edge = step > 0 && step <= fmin(estimate.high, estimate.value * edge);
+    return curve_share(curve, is_on_edge ? step : estimate.value);
 }
 
 /* Whether all ratios from `low` to `high` earn the same score, as far as the rule cares. */
@@ -52,6 +70,8 @@ char *ratio_describe_rule(const RatioRule *rule)
                                rule->curve.points[i].share);
     g_string_append_printf(text, "cap %g, budget %g, precision %g", rule->cap, rule->budget,
                            rule->precision);
+    if (rule->curve.shape != CURVE_LOG)
+        g_string_append_printf(text, ", %s", curve_shape_names[rule->curve.shape]);
     return g_string_free(text, FALSE);
 }
 
@@ -89,7 +109,7 @@ RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const ch
 {
     g_autoptr(GPtrArray) all = series_from_json(json_object_get(evidence, "series"));
     Estimate estimate = series_estimate(all, ratio_cap(rule));
-    verdict->share = curve_share(&rule->curve, estimate.value);
+    verdict->share = ratio_share(rule, estimate);
     Ratio *ratio = &verdict->ratio;
     *ratio = (Ratio){.is_measured = TRUE,
                      .at_least = estimate.at_least,
@@ -103,6 +123,9 @@ RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const ch
     json_object_set_new(verdict->data, "measure", json_string(key));
     json_object_set_new(verdict->data, "series", describe_series(all, key));
     json_object_set_new(verdict->data, "curve", describe_curve(&rule->curve));
+    if (rule->curve.shape != CURVE_LOG)
+        json_object_set_new(verdict->data, "shape",
+                            json_string(curve_shape_names[rule->curve.shape]));
     if (rule->leaderboard)
         json_object_set_new(verdict->data, "leaderboard", json_real(ratio->leaderboard));
 
@@ -111,7 +134,10 @@ RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const ch
     g_autofree char *certainty = series_certainty(verdict->data);
     g_snprintf(summary.amount, sizeof summary.amount, "%s%.2f",
                estimate.at_least ? "at least " : "", estimate.value);
-    g_snprintf(summary.certainty, sizeof summary.certainty, " (%s)", certainty);
+    g_snprintf(summary.certainty, sizeof summary.certainty, " (%s%s)", certainty,
+               verdict->share > curve_share(&rule->curve, estimate.value)
+                   ? "; on the edge of a step, which counts as reached"
+                   : "");
     return summary;
 }
 
@@ -120,7 +146,13 @@ gboolean ratio_conclude(const RatioRule *rule, const json_t *evidence, const cha
 {
     if (scrutiny_score(rule, evidence, verdict))
         return FALSE;
-    if (verdict->share < 1)
+    double step = 0;
+    for (size_t i = rule->curve.count; i-- > 0 && rule->curve.points[i].share > verdict->share;)
+        step = rule->curve.points[i].ratio;
+    if (rule->curve.shape == CURVE_STEPS && step > 0 && step < curve_top(&rule->curve))
+        verdict_hint(verdict, "The next step is at %g%s, and %g%s earns full marks. %s", step, unit,
+                     curve_top(&rule->curve), unit, advice);
+    else if (verdict->share < 1)
         verdict_hint(verdict, "%g%s earns full marks. %s", curve_top(&rule->curve), unit, advice);
     return TRUE;
 }

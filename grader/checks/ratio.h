@@ -20,9 +20,15 @@ typedef struct {
 // clang-format off
 #define RATIO_DEFAULTS {.budget = 30, .precision = 0.02}
 // clang-format on
+/* These alone serve an exact figure, which curve_share scores. */
+#define RATIO_CURVE_FIELDS \
+    FIELD(RatioRule, curve, read_curve, SCORING), \
+        {"steps", read_steps, offsetof(RatioRule, curve), SCORING}, \
+    { \
+        "linear", read_linear, offsetof(RatioRule, curve), SCORING \
+    }
 #define RATIO_FIELDS \
-    FIELD(RatioRule, curve, read_curve, REQUIRED | SCORING), \
-        FIELD(RatioRule, cap, read_amount, SCORING), \
+    RATIO_CURVE_FIELDS, FIELD(RatioRule, cap, read_amount, SCORING), \
         FIELD(RatioRule, budget, read_seconds, SCORING), \
         FIELD(RatioRule, precision, read_amount, SCORING), \
         FIELD(RatioRule, min_pairs, read_count, OPTIONAL), \
@@ -30,17 +36,24 @@ typedef struct {
 
 FieldReader ratio_check_rule; /* for a schema's `finish` */
 
-typedef enum { TREE_STARTER, TREE_SOLUTION, TREE_SUBMISSION } TreeName;
+typedef enum { TREE_STARTER, TREE_SOLUTION, TREE_SUBMISSION, TREE_NONE } TreeName;
 
 typedef struct {
     TreeName tree;
     const BuildSpec *build;   /* NULL for the workload's own */
     const Workload *workload; /* NULL for the submission's */
+    const Node *target;       /* with TREE_NONE: the fixed target, which is all that is set */
+    double figure;            /* its value, once reference_read_target has read it */
 } Reference;
 
 FieldReader read_against;
 
-/* "the starter". The caller frees it. */
+/* For a schema's `finish`. If `against` is a fixed target, reads it as a double with `read`, which
+ * knows the kind's units. A target that `is_time` needs the rubric to name its machine. */
+gboolean reference_read_target(Rubric *rubric, Reference *reference, FieldReader *read,
+                               gboolean is_time, GError **error);
+
+/* "the starter", or "the target of 2s". The caller frees it. */
 char *reference_describe(const Reference *reference);
 
 /* What a run costs, where that is not its time. */
@@ -53,6 +66,7 @@ typedef struct {
     Reference against;
     CostReader *cost;    /* set by the kind's defaults; may be NULL */
     gboolean is_printed; /* the cost is the program's own word */
+    gboolean is_rate;    /* the cost is the inverse of the figure */
 } ComparisonSettings;
 
 /* Most members of such a check's CheckKind. Its own fields come last, and end with {0}. */
@@ -70,7 +84,8 @@ typedef struct {
 
 /* The two sides of one series. */
 typedef struct {
-    Project *projects[2]; /* by side */
+    Project *projects[2]; /* by side; no reference with a fixed target */
+    double fixed_cost;    /* of that target */
     Workload workloads[2];
     double factor;    /* turns the measured ratio into the one that is scored */
     double growth;    /* of the work, from the reference's side to the other; 0 for none */
@@ -95,6 +110,9 @@ gboolean ratio_is_settled(const GPtrArray *all, const void *rule);
 
 /* Whether the pairs so far lie well within a level stretch of the curve. */
 gboolean ratio_is_clear(const GPtrArray *all, const void *rule);
+
+/* The share of the points. An estimate on a step's edge earns that step. */
+double ratio_share(const RatioRule *rule, Estimate estimate);
 
 typedef struct {
     double value;

@@ -102,7 +102,7 @@ static gboolean claims_parallelism(const Comparison *comparison)
 static gboolean is_paired_with(const Comparison *comparison, const Project *project)
 {
     const Workload *workloads = comparison->workloads;
-    return comparison->projects[SIDE_REFERENCE] == project &&
+    return project && comparison->projects[SIDE_REFERENCE] == project &&
            workloads[0].node == workloads[1].node && workloads[0].build == workloads[1].build;
 }
 

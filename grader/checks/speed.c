@@ -77,9 +77,16 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
                    "Profile again, and work on the hottest function.", verdict);
 }
 
+static gboolean check_settings(Rubric *rubric, const Node *node, void *target, GError **error)
+{
+    ComparisonSettings *settings = target;
+    return reference_read_target(rubric, &settings->against, read_seconds, TRUE, error) &&
+           ratio_check_rule(rubric, node, target, error);
+}
+
 static const ComparisonSettings defaults = {.rule = RATIO_DEFAULTS};
 
 const CheckKind speed_check = {
-    COMPARISON_KIND("speed", defaults, ratio_check_rule, prepare, measure, score, {0}),
+    COMPARISON_KIND("speed", defaults, check_settings, prepare, measure, score, {0}),
     .shortcuts = SHORTCUT_ANSWERS | SHORTCUT_SLEEP,
 };

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+enum { PIECES_OF_A_BEND = 12 };
+
 static const double margin = 1.15;
 static const double least_tick_gap = 12;
 
@@ -33,6 +35,24 @@ static void append_line(GString *out, const char *style, double x1, double y1, d
                 style, x1, y1, x2, y2);
 }
 
+/* From one point to the next. The axis is logarithmic, so a linear curve bends. */
+static void append_stretch(GString *out, const Axes *axes, double from, double to)
+{
+    if (axes->curve.shape == CURVE_STEPS) {
+        double level = y_of(axes, from);
+        append_line(out, "curve", x_of(axes, from), level, x_of(axes, to), level);
+        append_line(out, "curve", x_of(axes, to), level, x_of(axes, to), y_of(axes, to));
+        return;
+    }
+    int pieces = axes->curve.shape == CURVE_LOG ? 1 : PIECES_OF_A_BEND;
+    for (int i = 0; i < pieces; i++) {
+        double start = from * pow(to / from, (double)i / pieces);
+        double end = from * pow(to / from, (double)(i + 1) / pieces);
+        append_line(out, "curve", x_of(axes, start), y_of(axes, start), x_of(axes, end),
+                    y_of(axes, end));
+    }
+}
+
 static void append_curve(GString *out, const Axes *axes)
 {
     for (int percent = 0; percent <= 100; percent += 50) {
@@ -44,8 +64,7 @@ static void append_curve(GString *out, const Axes *axes)
     double last_tick = -least_tick_gap;
     for (size_t i = 0; i <= axes->curve.count; i++) {
         double to = i < axes->curve.count ? axes->curve.points[i].ratio : axes->most;
-        append_line(out, "curve", x_of(axes, from), y_of(axes, from), x_of(axes, to),
-                    y_of(axes, to));
+        append_stretch(out, axes, from, to);
         if (x_of(axes, to) >= last_tick + least_tick_gap) {
             last_tick = x_of(axes, to);
             append_line(out, "grid", last_tick, 0, last_tick, 100);
@@ -82,17 +101,27 @@ static void append_pairs(GString *out, const Axes *axes, const json_t *data, con
     }
 }
 
+static CurveShape shape_of(const json_t *data)
+{
+    CurveShape shape = CURVE_STEPS;
+    while (shape > CURVE_LOG && !json_is(data, "shape", curve_shape_names[shape]))
+        shape--;
+    return shape;
+}
+
 void html_plot(GString *out, const json_t *data)
 {
     const json_t *curve = json_object_get(data, "curve");
     size_t count = json_array_size(curve);
-    if (count < 2)
+    if (count == 0)
         return;
     g_autofree CurvePoint *points = g_new0(CurvePoint, count);
     JSON_EACH (point, curve)
         points[point_index] = (CurvePoint){json_number_value(json_array_get(point, 0)),
                                            json_number_value(json_array_get(point, 1))};
-    Axes axes = {{points, count}, points[0].ratio / margin, points[count - 1].ratio * margin};
+    Axes axes = {{points, count, shape_of(data)},
+                 points[0].ratio / margin,
+                 points[count - 1].ratio * margin};
     g_autoptr(GPtrArray) all = series_from_json(json_object_get(data, "series"));
     for (guint i = 0; i < all->len; i++) {
         const Series *series = all->pdata[i];

@@ -9,7 +9,7 @@ static const char *const public_data[] = {"kind",  "samples",  "events",  "funct
  * the digits of the ratio and its interval. */
 static const char *const data_of_runs[] = {"series",  "figure",     "measure", "speedup", "saving",
                                            "ratio",   "efficiency", "low",     "high",    "pairs",
-                                           "settled", "at_least",   "curve",   NULL};
+                                           "settled", "at_least",   "curve",   "shape",   NULL};
 
 static const char *const public_check_keys[] = {"id",           "name",  "points",
                                                 "extra_credit", "needs", NULL};

@@ -252,6 +252,8 @@ void round_run(PendingPair *const *pairs, size_t count)
     g_autofree RoundRun *runs = g_new(RoundRun, count + 1);
     Round round = {.runs = runs, .count = count + 1, .reference = runs};
     line_up(&round, pairs, &cpus);
+    if (first->fixed_cost > 0)
+        round.reference->state = (RunState){.status = RUN_ENDED, .cost = first->fixed_cost};
     for (size_t i = 0; !is_over(&round); i = (i + 1) % round.count) {
         if (is_due(&round, &round.runs[i]))
             give_turn(&round, &round.runs[i]);

@@ -20,6 +20,7 @@ typedef struct {
     guint64 peak_bytes; /* of both sides together */
     int turns;          /* 1 to run without a pause */
     double enough;      /* the ratio past which nothing changes; may be infinite */
+    double fixed_cost;  /* of a target, for which nothing is run; 0 for none */
     double patience;    /* seconds that it may wait for idle cores */
     gboolean is_clear;  /* its score can bear noise, so it need not run near the reference */
 } PairRequest;

@@ -106,7 +106,7 @@ TEST(any_damage_gives_a_rubric_or_a_line)
 
 TEST(a_curve_is_linear_in_the_logarithm_and_flat_outside)
 {
-    Curve curve = {(CurvePoint[]){{1, 0}, {4, 0.5}, {8, 1}, {9, 1}}, 4};
+    Curve curve = {(CurvePoint[]){{1, 0}, {4, 0.5}, {8, 1}, {9, 1}}, 4, CURVE_LOG};
     assert_true(curve_share(&curve, 0) == 0 && curve_share(&curve, 1) == 0);
     assert_true(fabs(curve_share(&curve, 2) - 0.25) < 1e-12);
     assert_true(curve_share(&curve, 8) == 1 && curve_share(&curve, INFINITY) == 1);

@@ -11,6 +11,13 @@ rust_version="@RUST@"
 install_packages() {
     export DEBIAN_FRONTEND=noninteractive
     apt-get update -qq
+    # clang only recommends its sanitizers' runtime. Ubuntu 22.04 has no such package, and needs none.
+    local package runtime
+    for package in $lab_packages; do
+        [[ $package =~ ^clang(-[0-9]+)?$ ]] || continue
+        runtime=libclang-rt${BASH_REMATCH[1]}-dev
+        [[ $(apt-cache show "$runtime" 2>/dev/null) != *Filename:* ]] || lab_packages+=" $runtime"
+    done
     # shellcheck disable=SC2086
     apt-get install -y -qq --no-install-recommends build-essential cmake ninja-build pkg-config \
         python3 curl ca-certificates libglib2.0-dev libjansson-dev libyaml-dev libarchive-dev \

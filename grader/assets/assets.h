@@ -3,6 +3,7 @@
 
 extern const char asset_report_css[];
 extern const char asset_rubric_yaml[];
+extern const char asset_rustc_sh[];
 extern const char asset_setup_sh[];
 extern const char asset_index_css[];
 extern const char asset_index_js[];

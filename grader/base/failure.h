@@ -32,6 +32,7 @@ typedef struct {
     const char *subject; /* the build, file or tool concerned */
     const char *detail;
     const char *quote; /* lines of a log or an output */
+    const char *log;   /* all that a build printed */
     const char *workload;
     const char *arguments;
     const char *command;   /* that repeats the run */

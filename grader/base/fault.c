@@ -13,9 +13,13 @@ typedef struct {
 static const struct {
     const char *key;
     size_t offset;
-} texts[] = {{"subject", offsetof(Failure, subject)},     {"detail", offsetof(Failure, detail)},
-             {"quote", offsetof(Failure, quote)},         {"workload", offsetof(Failure, workload)},
-             {"arguments", offsetof(Failure, arguments)}, {"command", offsetof(Failure, command)}};
+} texts[] = {{"subject", offsetof(Failure, subject)},
+             {"detail", offsetof(Failure, detail)},
+             {"quote", offsetof(Failure, quote)},
+             {"workload", offsetof(Failure, workload)},
+             {"arguments", offsetof(Failure, arguments)},
+             {"command", offsetof(Failure, command)},
+             {"log", offsetof(Failure, log)}};
 
 #define TEXT(failure, index) G_STRUCT_MEMBER(char *, failure, texts[index].offset)
 

@@ -3,13 +3,16 @@
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
 #include "grader/base/text.h"
+#include "grader/build/compiler_calls.h"
 #include "grader/build/harness.h"
+#include "grader/build/includes.h"
 #include "grader/build/overlay.h"
+#include "grader/intake/workspace.h"
 #include "sandbox/tree.h"
 
 #include <fcntl.h>
 
-enum { QUOTED_LINES = 14 };
+enum { QUOTED_LINES = 14, LONGEST_COMMAND = 600, LOG_END_BYTES = 8 << 10, LARGEST_LOG = 64 << 10 };
 
 const BuildSystem *build_system_of(const BuildSpec *spec)
 {
@@ -32,6 +35,63 @@ char *build_other_origin(const BuildSpec *spec, const char *path)
 {
     const BuildSystem *system = build_system_of(spec);
     return system->other_origin ? system->other_origin(spec->system.settings, path) : NULL;
+}
+
+void build_name_command(Build *build, Words command)
+{
+    g_autofree char *program = g_path_get_basename(*command);
+    g_autoptr(GString) line = g_string_new(program);
+    while (*++command) {
+        g_autofree char *word = text_matches(*command, "^[\\w@%+=:,./-]+$")
+                                    ? g_strdup(*command)
+                                    : g_shell_quote(*command);
+        g_string_append_printf(line, " %s", word);
+    }
+    g_free(build->command);
+    build->command = text_printable(line->str, line->len, LONGEST_COMMAND);
+}
+
+static void log_bytes(GString *log, const char *bytes, size_t size)
+{
+    g_autofree char *text = text_printable(bytes, size, LARGEST_LOG);
+    g_string_append(log, text);
+    if (*text && !g_str_has_suffix(text, "\n"))
+        g_string_append_c(log, '\n');
+}
+
+/* Of a long output, both ends: the first error is near one, and the outcome at the other. */
+static void log_output(GString *log, GBytes *output)
+{
+    gsize size = 0;
+    const char *bytes = g_bytes_get_data(output, &size);
+    gsize most = (gsize)3 * LOG_END_BYTES;
+    if (size > 0)
+        log_bytes(log, bytes, size > most ? most - LOG_END_BYTES : size);
+    if (size > most) {
+        g_string_append_printf(log, "[%zu bytes are left out]\n", size - most);
+        log_bytes(log, bytes + size - LOG_END_BYTES, LOG_END_BYTES);
+    }
+}
+
+static void log_step(Build *build, Words command, const Job *step)
+{
+    build_name_command(build, command);
+    g_string_append_printf(build->log, "$ %s\n", build->command);
+    /* cargo's records are for programs; cargo_log_explain adds the messages in them. */
+    if (!text_starts_with(step->out, "{\""))
+        log_output(build->log, step->out);
+    log_output(build->log, step->err);
+}
+
+/* The caller frees it. */
+static char *finish_log(const Build *build)
+{
+    const GString *log = build->log;
+    if (log->len <= LARGEST_LOG)
+        return build_shorten_paths(build, log->str);
+    g_autofree char *end = g_utf8_make_valid(log->str + log->len - LARGEST_LOG, -1);
+    g_autofree char *text = g_strconcat("[The start is left out]\n", end, NULL);
+    return build_shorten_paths(build, text);
 }
 
 Job *build_step(Build *build, Words command, Words environment, GError **error)
@@ -63,20 +123,26 @@ Job *build_step(Build *build, Words command, Words environment, GError **error)
         return NULL;
     build->seconds_left -= step->report.own_seconds;
     step->limits = build->spec->limits;
+    log_step(build, command, step);
     if (step->report.end == SANDBOX_EXITED)
         return g_steal_pointer(&step);
     g_autofree char *end = job_describe_end(step);
+    g_autofree char *log = finish_log(build);
     fault_of_student(error, &(Failure){.cause = CAUSE_BUILD_OVER_LIMIT,
                                        .subject = build->spec->name,
                                        .detail = end,
+                                       .log = log,
                                        .is_transient = job_may_be_disturbed(step)});
     return NULL;
 }
 
 /* A killed compiler, a full disk or a vanished file can read like any error but one in the code. */
-gboolean build_fail(const Build *build, Cause cause, const char *log, GError **error)
+gboolean build_fail(const Build *build, Cause cause, const char *excerpt, GError **error)
 {
-    g_autofree char *quote = build_shorten_paths(build, log);
+    g_autofree char *text =
+        g_strconcat(excerpt, *excerpt ? "\n" : "", "The command was: ", build->command, NULL);
+    g_autofree char *quote = build_shorten_paths(build, text);
+    g_autofree char *log = finish_log(build);
     gboolean is_in_code =
         g_regex_match_simple(":\\d+: error|--> \\S+:\\d+", quote, G_REGEX_RAW, 0) &&
         !g_regex_match_simple("No such file|not found|signal|Killed|No space", quote, G_REGEX_RAW,
@@ -84,19 +150,42 @@ gboolean build_fail(const Build *build, Cause cause, const char *log, GError **e
     return fault_of_student(error, &(Failure){.cause = cause,
                                               .subject = build->spec->name,
                                               .quote = quote,
+                                              .log = log,
                                               .is_transient = !is_in_code});
+}
+
+#define MISSING_PROGRAM \
+    "^(?:g?make\\S*|\\S*sh|env): (?:(?:line )?\\d+: )?(\\S+): (?:(?:[Cc]ommand )?not found|No " \
+    "such file or directory)$"
+
+/* make's own line only says that something before it failed, so it comes last. ninja prints the
+ * compiler's messages on standard output. */
+static char *find_first_error(const Job *step)
+{
+    static const char *const patterns[] = {
+        "^error\\b|: (fatal )?error\\b|: Error: |undefined reference|multiple definition|"
+        "\\bld\\S*: (cannot|unrecognized)|^CMake Error|^ninja: error",
+        MISSING_PROGRAM};
+    GBytes *streams[] = {step->err, step->out};
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+        for (size_t j = 0; j < G_N_ELEMENTS(streams); j++) {
+            if (text_has_match(streams[j], patterns[i]))
+                return text_excerpt(streams[j], patterns[i], QUOTED_LINES);
+        }
+    }
+    return text_excerpt(g_bytes_get_size(step->err) ? step->err : step->out, NULL, QUOTED_LINES);
 }
 
 gboolean build_explain(const Build *build, const Job *step, GError **error)
 {
-    static const char first_error[] =
-        "^error\\b|: (fatal )?error\\b|undefined reference|"
-        "multiple definition|^CMake Error|^make.*\\*\\*\\*|^ninja: error";
-    /* ninja prints the compiler's messages on standard output. */
-    gboolean on_stdout = g_bytes_get_size(step->err) == 0;
-    g_autofree char *excerpt =
-        text_excerpt(on_stdout ? step->out : step->err, first_error, QUOTED_LINES);
-    return build_fail(build, CAUSE_BUILD_FAILED, excerpt, error);
+    g_autofree char *excerpt = find_first_error(step);
+    g_autoptr(GBytes) first_line = g_bytes_new_static(excerpt, strcspn(excerpt, "\n"));
+    g_autofree char *program = text_capture(first_line, MISSING_PROGRAM);
+    build_fail(build, CAUSE_BUILD_FAILED, excerpt, error);
+    return program && fault_hint(error,
+                                 "The grader has no %s. Use the programs that the starter's build "
+                                 "uses, or ask the course staff for this one.",
+                                 program);
 }
 
 gboolean build_artifact_with(Build *build, Words command, const char *artifact, GError **error)
@@ -145,6 +234,21 @@ static void level_times(const char *tree)
     tree_walk(AT_FDCWD, tree, set_time, (struct timespec[]){past, past});
 }
 
+/* A workspace's settings would outrank those of a Cargo.toml that is the staff's. */
+static gboolean restore_workspace(Build *build, const char *copy, GError **error)
+{
+    g_autoptr(GPtrArray) theirs = overlay_staff_files(build->spec, build->builder->starter);
+    if (build->leaves_workspace || strcmp(build->project, copy) != 0 ||
+        g_ptr_array_find_with_equal_func(theirs, "Cargo.toml", g_str_equal, NULL))
+        return TRUE;
+    char *project = workspace_restore(copy, error);
+    if (!project)
+        return FALSE;
+    g_free(build->project);
+    build->project = project;
+    return TRUE;
+}
+
 static gboolean prepare(Build *build, const char *tree, BuildMode mode, GError **error)
 {
     build->job_folder = job_folder_new(build->builder->jail, error);
@@ -154,6 +258,10 @@ static gboolean prepare(Build *build, const char *tree, BuildMode mode, GError *
     g_autofree char *copy = g_build_filename(build->folder, "lab", NULL);
     build->project = g_canonicalize_filename(build->spec->dir, copy);
     if (!overlay_tree(build->spec, tree, build->builder->starter, copy, error))
+        return FALSE;
+    if (build->respells_includes)
+        includes_respell(copy, build->builder->starter);
+    if (build_system_of(build->spec)->has_workspaces && !restore_workspace(build, copy, error))
         return FALSE;
     if (mode == BUILD_BLANK_SOURCES &&
         !build_system_of(build->spec)->blank_sources(build->project, error))
@@ -198,20 +306,42 @@ static gboolean run(Build *build, const char *tree, BuildMode mode, GError **err
     if (mode == BUILD_AS_IS && (spec->protect || spec->take) &&
         !(harness = harness_new(build, tree, error)))
         return FALSE;
+    if (spec->cpu && !build->recording && !compiler_calls_start(build, error))
+        return FALSE;
     if (!build_system_of(spec)->run(build, spec->system.settings, error))
         return overlay_explain_missing(spec, tree, build->builder->starter, error);
     /* Linking again leaves a new file, so the artifact is looked at twice. */
     return !harness || (accept_artifact(build, error) && harness_enforce(harness, error));
 }
 
-Build *build_tree(Builder *builder, const BuildSpec *spec, const char *tree, BuildMode mode)
+/* Mending waits for a failure, so that it cannot change a build that works as it is. */
+static gboolean plan_mending(const Build *failed, Build *plan)
 {
-    Build *build = g_new(Build, 1);
-    *build = (Build){.spec = spec, .builder = builder, .seconds_left = spec->limits.seconds};
+    const Failure *failure = fault_get_failure(failed->failure);
+    if (!failure || !failure->quote)
+        return FALSE;
+    g_autofree char *copy = g_build_filename(failed->folder, "lab", NULL);
+    if (!plan->respells_includes &&
+        text_matches(failure->log, "fatal error: .*(No such file|file not found)"))
+        return plan->respells_includes = includes_respell(copy, failed->builder->starter);
+    if (!plan->leaves_workspace && strcmp(failed->project, copy) != 0 &&
+        text_matches(failure->quote, "for workspace member|believes it's in a workspace"))
+        return plan->leaves_workspace = TRUE;
+    return FALSE;
+}
+
+static Build *attempt(Build plan, const char *tree, BuildMode mode)
+{
+    Build *build = g_memdup2(&plan, sizeof plan);
+    build->log = g_string_new("");
     GError **error = &build->failure;
     if (prepare(build, tree, mode, error) && run(build, tree, mode, error) &&
         job_folder_seal(build->job_folder, build->folder, error) && accept_artifact(build, error))
         return build;
+    if (plan_mending(build, &plan)) {
+        build_free(build);
+        return attempt(plan, tree, mode);
+    }
     g_clear_pointer(&build->artifact, g_free);
     g_clear_pointer(&build->job_folder, job_folder_free);
     g_autofree char *message = build->failure->message;
@@ -219,8 +349,17 @@ Build *build_tree(Builder *builder, const BuildSpec *spec, const char *tree, Bui
     return build;
 }
 
+Build *build_tree(Builder *builder, const BuildSpec *spec, const char *tree, BuildMode mode)
+{
+    return attempt((Build){.spec = spec, .builder = builder, .seconds_left = spec->limits.seconds},
+                   tree, mode);
+}
+
 void build_free(Build *build)
 {
+    if (build->log)
+        g_string_free(build->log, TRUE);
+    g_free(build->command);
     g_clear_pointer(&build->job_folder, job_folder_free);
     g_clear_error(&build->failure);
     g_free(build->folder);

@@ -31,6 +31,10 @@ typedef struct {
     GStrv recording;    /* settings for each step, while its calls to compilers are logged */
     gboolean is_relinked; /* the grader compiled the harness and linked the artifact */
     char *compiler_log;   /* cargo's lines that run rustc; may be NULL */
+    GString *log; /* each step's command and output, up to a limit; NULL if it comes from a store */
+    char *command; /* the last step's */
+    gboolean respells_includes;
+    gboolean leaves_workspace; /* the crate is built without the workspace that it came in */
     double seconds_left;
     GError *failure;
 } Build;
@@ -51,6 +55,7 @@ typedef struct {
     char *(*debug_fix)(const void *settings);
     /* Globs for the files that say how to build, as opposed to what. */
     Words settings_files;
+    gboolean has_workspaces; /* see intake/workspace.h */
     /* The rest may be NULL. What tells its compiler from another, beyond the C tools. */
     const char *(*toolchain)(Builder *builder);
     gboolean (*owns_unit)(const Build *build, const DebugUnit *unit);
@@ -83,9 +88,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
  */
 Job *build_step(Build *build, Words command, Words environment, GError **error);
 
+/* For build systems. Makes `command` the one that a failure names, in place of the last step. */
+void build_name_command(Build *build, Words command);
+
 /* For build systems. Sets the student's fault for a failed step, quoting its first real error. */
 gboolean build_explain(const Build *build, const Job *step, GError **error);
-gboolean build_fail(const Build *build, Cause cause, const char *log, GError **error);
+gboolean build_fail(const Build *build, Cause cause, const char *excerpt, GError **error);
 
 /* For build systems. Runs the one step that makes `artifact`, a path in the project. */
 gboolean build_artifact_with(Build *build, Words command, const char *artifact, GError **error);

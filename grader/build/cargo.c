@@ -1,10 +1,16 @@
+#include "grader/assets/assets.h"
+#include "grader/base/fault.h"
 #include "grader/base/files.h"
 #include "grader/base/text.h"
 #include "grader/build/cargo_log.h"
+#include "grader/build/cargo_prune.h"
 #include "grader/build/relink.h"
 #include "grader/intake/lookup.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define WRAPPER "rustc.sh"
 
 typedef struct {
     const char *profile;
@@ -43,12 +49,12 @@ static GStrv cargo_command(const Build *build, const CargoSettings *settings, GE
     return g_strv_builder_end(command);
 }
 
-static gboolean sets_workspace_wrapper(const char *project)
+static gboolean sets_workspace_wrapper(const char *folder)
 {
-    g_autoptr(GPtrArray) configs =
-        lookup_matches(project, (const char *const[]){".cargo/config*", NULL});
+    g_autoptr(GPtrArray) configs = lookup_matches(
+        folder, (const char *const[]){"lab/.cargo/config*", "lab/**/.cargo/config*", NULL});
     for (guint i = 0; i < configs->len; i++) {
-        g_auto(Descriptor) fd = files_open_beneath(project, configs->pdata[i]);
+        g_auto(Descriptor) fd = files_open_beneath(folder, configs->pdata[i]);
         g_autoptr(GBytes) text = fd >= 0 ? files_map_descriptor(fd, NULL) : NULL;
         if (text && text_has_match(text, "workspace-wrapper"))
             return TRUE;
@@ -61,42 +67,70 @@ static Job *run_cargo(Build *build, Words command, GError **error)
     /* cargo's search for a workspace stops at its home, so no Cargo.toml above can interfere. */
     g_autofree char *home = g_strconcat("CARGO_HOME=", build->folder, NULL);
     g_autofree char *rustc = g_strconcat("RUSTC=", build->builder->rust->rustc, NULL);
+    g_autofree char *wrapper =
+        g_strconcat("RUSTC_WRAPPER=", build->job_folder->path, "/" WRAPPER, NULL);
+    g_autofree char *scratch =
+        g_strconcat("CARGO_BUILD_BUILD_DIR=", build->folder, "/target", NULL);
     /* Even when empty, the last changes symbols' hashes, and with them the code's layout: the
      * rebuild would no longer fit a student's profile. */
     const char *const environment[] = {
         home,
         rustc,
-        "RUSTC_WRAPPER=",
+        wrapper,
+        scratch,
         "CARGO_TERM_PROGRESS_WHEN=never",
-        sets_workspace_wrapper(build->project) ? "RUSTC_WORKSPACE_WRAPPER=" : NULL,
+        sets_workspace_wrapper(build->folder) ? "RUSTC_WORKSPACE_WRAPPER=" : NULL,
         NULL};
     return build_step(build, command, environment, error);
 }
 
-/* A lock file may be newer than cargo, or pin other versions than those at hand. */
-static gboolean drop_lock_file(const Build *build, const Job *step)
+/* Outside the build's folder, so that the build cannot change it. */
+static gboolean install_wrapper(const Build *build, GError **error)
 {
-    gboolean compiled_nothing = g_bytes_get_size(step->out) == 0;
-    g_autofree char *lock = g_build_filename(build->project, "Cargo.lock", NULL);
-    g_autofree char *real = files_real_path(lock);
-    return !job_succeeded(step) && compiled_nothing && strcmp(lock, real) == 0 && unlink(lock) == 0;
+    g_autofree char *path = g_build_filename(build->job_folder->path, WRAPPER, NULL);
+    return files_write(path, asset_rustc_sh, strlen(asset_rustc_sh), error) &&
+           (chmod(path, 0755) == 0 || fault_errno(error, "change", path));
+}
+
+static gboolean failed_to_start(const Job *step)
+{
+    return step && !job_succeeded(step) && g_bytes_get_size(step->out) == 0;
+}
+
+/* A lock file may be newer than cargo, or pin other versions than those at hand. A workspace has
+ * it at its top. */
+static gboolean drop_lock_files(const Build *build)
+{
+    gboolean dropped = FALSE;
+    for (g_autofree char *folder = g_strdup(build->project); strcmp(folder, build->folder) != 0;
+         *strrchr(folder, '/') = '\0') {
+        g_autofree char *lock = g_build_filename(folder, "Cargo.lock", NULL);
+        g_autofree char *real = files_real_path(lock);
+        dropped |= strcmp(lock, real) == 0 && unlink(lock) == 0;
+    }
+    return dropped;
 }
 
 static gboolean run(Build *build, const void *data, GError **error)
 {
     const CargoSettings *settings = data;
-    if (!builder_rust(build->builder, error))
+    if (!builder_rust(build->builder, error) || !install_wrapper(build, error))
         return FALSE;
     g_autoptr(GPtrArray) manifest =
         lookup_required(build->project, (const char *const[]){"Cargo.toml", NULL}, error);
     g_auto(GStrv) command = manifest ? cargo_command(build, settings, error) : NULL;
     g_autoptr(Job) step = command ? run_cargo(build, (Words)command, error) : NULL;
-    if (step && drop_lock_file(build, step)) {
+    if (failed_to_start(step) && drop_lock_files(build)) {
+        job_free(step);
+        step = run_cargo(build, (Words)command, error);
+    }
+    if (failed_to_start(step) && cargo_prune(build, run_cargo, settings->bin, settings->features)) {
         job_free(step);
         step = run_cargo(build, (Words)command, error);
     }
     if (!step)
         return FALSE;
+    build_name_command(build, (Words)command);
     return (job_succeeded(step) && cargo_log_read(build, settings->bin, step)) ||
            cargo_log_explain(build, settings->profile, step, error);
 }
@@ -106,10 +140,8 @@ static gboolean check_rustc_flags(const Harness *harness, GError **error)
     g_auto(GStrv) words = g_strsplit_set(harness->build->compiler_log, " \n'`", -1);
     for (char **word = words; *word; word++) {
         const char *value = strchr(*word, '=');
-        gboolean is_own_linker = text_matches(*word, "^(-C|--codegen=)?linker=.*/") &&
-                                 !compiler_calls_is_installed(harness->build, value + 1);
         gboolean is_link_option = text_matches(*word, "link[-_]args?=");
-        if (is_own_linker || (is_link_option && relink_redirects(value + 1)) ||
+        if ((is_link_option && relink_redirects(value + 1)) ||
             (g_str_has_prefix(*word, "-Wl,") && relink_redirects(*word)))
             return harness_refuse(harness, error, "it links with %s", *word);
         if (text_matches(*word, "^(--extern=)?(std|core)="))
@@ -221,6 +253,7 @@ const BuildSystem cargo_system = {
     .debug_fix = debug_fix,
     .settings_files =
         (const char *const[]){"**/Cargo.toml", "**/Cargo.lock", "**/.cargo/config*", NULL},
+    .has_workspaces = TRUE,
     .toolchain = toolchain,
     .owns_unit = owns_unit,
     .blank_sources = blank_sources,

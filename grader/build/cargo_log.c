@@ -4,7 +4,12 @@
 #include "grader/base/files.h"
 #include "grader/base/text.h"
 
-enum { QUOTED_LINES = 20 };
+enum { QUOTED_LINES = 20, LOGGED_BYTES = 24 << 10 };
+
+static json_t *read_record(Span line)
+{
+    return line.length < (1 << 20) ? json_loadb(line.start, line.length, 0, NULL) : NULL;
+}
 
 /* Only the first record that is `wanted`, so that a flood of warnings costs no memory. */
 static json_t *find_record(GBytes *log, gboolean (*wanted)(const json_t *, const char *),
@@ -12,8 +17,7 @@ static json_t *find_record(GBytes *log, gboolean (*wanted)(const json_t *, const
 {
     LineReader lines = text_lines(log);
     for (Span line; text_next_line(&lines, &line);) {
-        g_autoptr(json_t) record =
-            line.length < (1 << 20) ? json_loadb(line.start, line.length, 0, NULL) : NULL;
+        g_autoptr(json_t) record = read_record(line);
         if (wanted(record, name))
             return g_steal_pointer(&record);
     }
@@ -112,14 +116,36 @@ static gboolean mentions(const GError *error, const char *pattern)
     return g_regex_match_simple(pattern, error->message, G_REGEX_RAW | G_REGEX_DOTALL, 0);
 }
 
+static gboolean advise_on_crate(const Build *build, GError **error)
+{
+    g_autoptr(GBytes) text = g_bytes_new_static((*error)->message, strlen((*error)->message));
+    g_autofree char *crate = text_capture(
+        text, "(?:package named|package name:|requirement|failed to get) `(\\w[\\w-]*)");
+    g_autofree char *user =
+        text_capture(text, "(?:required by|dependency of) package `(\\w[\\w-]*) v\\S+ \\(");
+    g_autofree char *pattern = g_strdup_printf(
+        "^(?:\\[dependencies\\.|\\[dependencies\\]\\s*\\n(?:[^[\\n].*\\n|\\n)*?)%s[ =.\\]]",
+        crate ? crate : "");
+    g_auto(Descriptor) fd = files_open_beneath(build->project, "Cargo.toml");
+    g_autoptr(GBytes) manifest = fd >= 0 ? files_map_descriptor(fd, NULL) : NULL;
+    /* Only for a plain dependency of the top crate is this the whole command. */
+    if (crate && user && manifest && text_has_match(manifest, pattern))
+        return fault_hint(error,
+                          "The grader builds offline, and does not have this crate. Ask the course "
+                          "staff for it, or stop using it and run: cargo remove %s",
+                          crate);
+    return fault_hint(error,
+                      "The grader builds offline, and does not have this crate. Ask the course "
+                      "staff for it, or stop using it and take it out of Cargo.toml.");
+}
+
 static gboolean advise(const Build *build, const char *profile, GError **error)
 {
     g_autofree char *lines = cargo_profile_lines(profile);
     if (mentions(*error, "profile `.*` is (not defined|missing)|debug = \"|`profile\\."))
         return fault_hint(error, "The Cargo.toml that you hand in needs these lines:\n%s", lines);
-    if (mentions(*error, "no matching package|offline|failed to select a version"))
-        return fault_hint(error, "The grader builds offline, and does not have this crate. Ask the "
-                                 "course staff for it, or run: cargo remove NAME");
+    if (mentions(*error, "no matching package|offline(?! --verbose)|failed to select a version"))
+        return advise_on_crate(build, error);
     if (mentions(*error, "edition|lock file version|requires rustc"))
         return fault_hint(error,
                           "The grader has cargo %s, which is too old for this. Use the "
@@ -130,8 +156,21 @@ static gboolean advise(const Build *build, const char *profile, GError **error)
     return FALSE;
 }
 
+static void log_messages(GString *log, GBytes *records)
+{
+    size_t most = log->len + LOGGED_BYTES;
+    LineReader lines = text_lines(records);
+    for (Span line; log->len < most && text_next_line(&lines, &line);) {
+        g_autoptr(json_t) record = read_record(line);
+        const char *rendered = json_get_text(json_object_get(record, "message"), "rendered");
+        g_autofree char *text = text_printable(rendered, strlen(rendered), most - log->len);
+        g_string_append(log, text);
+    }
+}
+
 gboolean cargo_log_explain(const Build *build, const char *profile, const Job *step, GError **error)
 {
+    log_messages(build->log, step->out);
     g_autoptr(json_t) record = find_record(step->out, is_message, "error");
     if (!record) {
         build_explain(build, step, error);

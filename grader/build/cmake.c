@@ -2,6 +2,7 @@
 #include "grader/base/files.h"
 #include "grader/base/host.h"
 #include "grader/base/text.h"
+#include "grader/build/cmake_presets.h"
 #include "grader/build/cmake_reply.h"
 #include "grader/intake/lookup.h"
 
@@ -37,16 +38,43 @@ static gboolean is_built_in(const char *build_type)
 }
 
 /* A student may give a build type of the lab's own as a preset of that name. */
-static char *choose_preset(Build *build, const CmakeSettings *settings)
+static gboolean choose_preset(const Build *build, const CmakeSettings *settings, char **preset,
+                              GError **error)
 {
-    if (settings->preset || is_built_in(settings->build_type) ||
-        !files_is_beneath(build->project, "CMakePresets.json"))
-        return g_strdup(settings->preset);
-    g_autoptr(Job) listing =
-        build_step(build, (const char *const[]){"cmake", "--list-presets", NULL}, NULL, NULL);
-    g_autofree char *name = g_regex_escape_string(settings->build_type, -1);
-    g_autofree char *pattern = g_strdup_printf("(?i)^ *\"(%s)\"", name);
-    return listing ? text_capture(listing->out, pattern) : NULL;
+    if (!settings->preset && is_built_in(settings->build_type))
+        return TRUE;
+    if (!cmake_presets_adapt(build, settings->preset ? settings->preset : settings->build_type,
+                             preset, error))
+        return FALSE;
+    if (!*preset)
+        *preset = g_strdup(settings->preset);
+    return TRUE;
+}
+
+/* An IDE writes its own CMake's version into a new project, whatever the project needs. */
+static gboolean lower_required_version(Build *build, GError **error)
+{
+    g_autoptr(Job) step =
+        build_step(build, (const char *const[]){"cmake", "--version", NULL}, NULL, error);
+    g_autofree char *ours = step ? text_capture(step->out, "version ([\\d.]+)") : NULL;
+    g_autoptr(GRegex) line = g_regex_new("(?i)cmake_minimum_required\\s*\\(\\s*VERSION\\s+\\K(\\d+("
+                                         "?:\\.\\d+)*)(?:\\.\\.\\.[\\d.]+)?",
+                                         G_REGEX_RAW, 0, NULL);
+    g_autoptr(GPtrArray) files =
+        lookup_matches(build->project, (const char *const[]){"**/CMakeLists.txt", NULL});
+    for (guint i = 0; ours && i < files->len; i++) {
+        g_autofree char *path = g_build_filename(build->project, files->pdata[i], NULL);
+        g_autoptr(GBytes) content = files_map(path, NULL);
+        g_autofree char *theirs = content ? text_capture(content, g_regex_get_pattern(line)) : NULL;
+        if (!theirs || strverscmp(theirs, ours) <= 0)
+            continue;
+        g_autofree char *text =
+            g_regex_replace_literal(line, g_bytes_get_data(content, NULL),
+                                    (gssize)g_bytes_get_size(content), 0, ours, 0, NULL);
+        if (text && !files_write(path, text, strlen(text), error))
+            return FALSE;
+    }
+    return step != NULL;
 }
 
 static gboolean add_sources(GStrvBuilder *command, Jail *jail, Words sources, GError **error)
@@ -70,7 +98,9 @@ static gboolean configure(Build *build, const CmakeSettings *settings, const cha
     if (!files_write(query, "", 0, error) ||
         !job_folder_hand_over(build->job_folder, binary_folder, error))
         return FALSE;
-    g_autofree char *preset = choose_preset(build, settings);
+    g_autofree char *preset = NULL;
+    if (!choose_preset(build, settings, &preset, error) || !lower_required_version(build, error))
+        return FALSE;
     g_autofree char *choice = preset
                                   ? g_strconcat("--preset=", preset, NULL)
                                   : g_strconcat("-DCMAKE_BUILD_TYPE=", settings->build_type, NULL);
@@ -165,7 +195,7 @@ const BuildSystem cmake_system = {
     .program_name = program_name,
     .debug_fix = debug_fix,
     .settings_files =
-        (const char *const[]){"**/CMakeLists.txt", "**/CMakePresets.json", "**/*.cmake", NULL},
+        (const char *const[]){"**/CMakeLists.txt", "**/CMake*Presets.json", "**/*.cmake", NULL},
     .other_origin = other_origin,
     .marker = "CMakeLists.txt",
     .suggest = suggest,

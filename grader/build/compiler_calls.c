@@ -36,8 +36,10 @@ gboolean compiler_calls_start(Build *build, GError **error)
     g_autofree char *preload = g_strconcat("LD_PRELOAD=", library, NULL);
     g_autofree char *log = g_strconcat("PERFGRADE_COMMANDS=", build->folder, "/" LOG, NULL);
     /* A build may run a sanitized program, which otherwise objects to any preloaded library. */
+    g_autofree char *cpu =
+        build->spec->cpu ? g_strconcat("PERFGRADE_CPU=", build->spec->cpu, NULL) : NULL;
     build->recording =
-        g_strdupv((char *[]){preload, log, "ASAN_OPTIONS=verify_asan_link_order=0", NULL});
+        g_strdupv((char *[]){preload, log, "ASAN_OPTIONS=verify_asan_link_order=0", cpu, NULL});
     return files_share(installed, library, error);
 }
 

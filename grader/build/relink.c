@@ -3,6 +3,7 @@
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
 #include "grader/base/text.h"
+#include "grader/build/includes.h"
 #include "grader/build/overlay.h"
 #include "grader/build/reserved.h"
 
@@ -136,6 +137,39 @@ static char *object_path(const Relink *state, const char *kind, guint number, co
     return path;
 }
 
+/* -x applies to the files that follow it. */
+static void add_language(GPtrArray *command, const CompilerCall *call, const char *source)
+{
+    const char *language = "-xnone";
+    FOR_WORDS(word, call)
+    {
+        if (text_matches(word->text, "^-x(c|c\\+\\+|none)$"))
+            language = word->text;
+        else if (strcmp(word->text, source) == 0)
+            g_ptr_array_add(command, g_strdup(language));
+    }
+}
+
+/* gcc looks for a training run's counts under the name of the output, which is another here. */
+static void add_profile_name(GPtrArray *command, const CompilerCall *call, const char *source)
+{
+    gboolean uses_profile = FALSE;
+    FOR_WORDS(word, call)
+    {
+        uses_profile |= text_matches(word->text, "^-f(profile-use|branch-probabilities)");
+    }
+    if (!uses_profile || strstr(call->program, "clang"))
+        return;
+    g_autofree char *file = g_path_get_basename(source);
+    g_autofree char *own = g_build_filename(call->folder, file, NULL);
+    g_autofree char *name = call->links ? g_strconcat(call->output, "-", file, NULL)
+                                        : g_strdup(call->output ? call->output : own);
+    if (text_matches(name, "\\.[^/.]+$"))
+        *strrchr(name, '.') = '\0';
+    g_ptr_array_add(command, g_strdup("-dumpbase"));
+    g_ptr_array_add(command, g_steal_pointer(&name));
+}
+
 /* With all of the student's flags. For an object that the build did not keep. */
 static gboolean compile_own(Relink *state, const CompilerCall *call, const char *source,
                             GError **error)
@@ -143,9 +177,11 @@ static gboolean compile_own(Relink *state, const CompilerCall *call, const char 
     g_autoptr(GPtrArray) command = command_in(call->folder, call);
     FOR_WORDS(word, call)
     {
-        if (word->kind == WORD_FLAG && !text_matches(word->text, "^-([lL]|Wl,)"))
+        if (word->kind == WORD_FLAG && !text_matches(word->text, "^-([lLx]|Wl,)"))
             g_ptr_array_add(command, g_strdup(word->text));
     }
+    add_language(command, call, source);
+    add_profile_name(command, call, source);
     const char *relative = files_relative_to(call->folder, source);
     g_ptr_array_add(command, g_strdup("-w"));
     g_ptr_array_add(command, g_strdup("-c"));
@@ -242,6 +278,8 @@ static gboolean make_clean_copy(const Relink *state, GError **error)
     const Build *build = state->build;
     if (!overlay_tree(build->spec, harness->tree, build->builder->starter, state->clean_top, error))
         return FALSE;
+    if (build->respells_includes)
+        includes_respell(state->clean_top, build->builder->starter);
     g_autofree char *project = g_canonicalize_filename(build->spec->dir, state->clean_top);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < harness->files->len; i++)
@@ -306,12 +344,19 @@ static Job *compile_staff(const Relink *state, const CompilerCall *call, const c
     g_autoptr(GPtrArray) command = command_in(project, call);
     FOR_WORDS(word, call)
     {
-        if (shapes_code(word->text))
+        if (text_matches(word->text, "^-fprofile-(instr-|sample-)?use=[^/]"))
+            g_ptr_array_add(command,
+                            g_strdup_printf("%.*s=%s/%s", (int)strcspn(word->text, "="), word->text,
+                                            call->folder, strchr(word->text, '=') + 1));
+        else if (shapes_code(word->text))
             g_ptr_array_add(command, g_strdup(word->text));
         else if (g_str_has_prefix(word->text, "-D") &&
                  !add_macro(state, command, word->text, error))
             return NULL;
     }
+    g_autofree char *source = g_build_filename(state->build->project, file, NULL);
+    add_language(command, call, source);
+    add_profile_name(command, call, source);
     add_include_folders(state, command, call, FALSE);
     add_include_folders(state, command, call, TRUE);
     g_ptr_array_add(command,

@@ -47,6 +47,8 @@ void verdict_set_fault(Verdict *verdict, const GError *error)
         verdict_hint(verdict,
                      "%s To repeat the run, build your work, and paste this in its top folder:\n%s",
                      verdict->hint, failure->command);
+    if (failure && failure->log && !verdict->data)
+        verdict->data = json_pack("{ss}", "log", failure->log);
     verdict->is_staff_fault = fault_kind(error) == FAULT_STAFF;
 }
 

@@ -6,6 +6,7 @@
 enum { QUOTED_LINES = 12, MOST_LOGS = 256, MOST_LOG_BYTES = 1 << 20, FINDING_STATUS = 199 };
 
 #define LOG_PREFIX "tool-report"
+#define UNKNOWN_INSTRUCTION "(Unrecognised instruction)"
 #define SANITIZER_FINDING "(ERROR: \\w+Sanitizer|: runtime error: )"
 
 /* The environment outranks options that a program compiles in, and the last option wins. HOME is
@@ -66,9 +67,10 @@ static gboolean report_finding(const Run *run, const Build *build, Tool tool, GB
                        .quote = shown,
                        .is_transient = job_may_be_disturbed(run->job)},
              error);
-    return text_has_match(log, "(Unrecognised instruction)") &&
-           fault_hint(error, "valgrind does not know an instruction of this program. Build without "
-                             "-march=native.");
+    return text_has_match(log, UNKNOWN_INSTRUCTION) &&
+           fault_hint(error, "valgrind does not know an instruction of this program. Use AVX-512 "
+                             "and other new instructions only under an #ifdef such as __AVX512F__, "
+                             "with -march=native in place of flags that force them.");
 }
 
 static gboolean judge_report(const Run *run, const Build *build, Tool tool, GError **error)
@@ -91,6 +93,28 @@ static gboolean judge_report(const Run *run, const Build *build, Tool tool, GErr
                     error);
 }
 
+/* The same build for the newest CPU whose instructions valgrind knows. */
+static const BuildSpec *for_valgrind(Project *project, const BuildSpec *spec)
+{
+    g_autoptr(GList) built = g_hash_table_get_keys(project->builds);
+    for (const GList *item = built; item; item = item->next) {
+        const BuildSpec *other = item->data;
+        if (other->cpu && other->node == spec->node)
+            return other;
+    }
+    Rubric *rubric = (Rubric *)project->lab->rubric;
+    BuildSpec *copy = schema_keep(rubric, g_memdup2(spec, sizeof *spec), g_free);
+    copy->name = schema_keep(rubric, g_strconcat(spec->name, " (for valgrind)", NULL), g_free);
+    copy->cpu = "haswell";
+    return copy;
+}
+
+static gboolean met_unknown_instruction(const Run *run)
+{
+    g_autoptr(GBytes) log = read_logs(run);
+    return text_has_match(log, UNKNOWN_INSTRUCTION);
+}
+
 Run *clean_run(Project *project, const CleanSettings *settings, GError **error)
 {
     static const char *const memcheck[] = {"valgrind", "--leak-check=full", "--vgdb=no", NULL};
@@ -107,6 +131,16 @@ Run *clean_run(Project *project, const CleanSettings *settings, GError **error)
     workload.processes = TRUE; /* for the symbolizer and the leak check */
     const Build *build = project_build(project, workload.build, error);
     g_autoptr(Run) run = build ? project_run(project, &workload, error) : NULL;
+    if (run && settings->tool == TOOL_VALGRIND && met_unknown_instruction(run)) {
+        workload.build = for_valgrind(project, workload.build);
+        g_autoptr(GError) failure = NULL;
+        const Build *older = project_build(project, workload.build, &failure);
+        if (older) {
+            build = older;
+            run_free(run);
+            run = project_run(project, &workload, error);
+        }
+    }
     if (!run)
         return NULL;
     run->context.workload = settings->workload;

@@ -8,6 +8,7 @@
 #include "grader/intake/normalise.h"
 #include "grader/intake/repository.h"
 #include "grader/intake/root.h"
+#include "grader/intake/workspace.h"
 #include "grader/jail/worker.h"
 
 enum { MOST_NESTING = 4, MOST_FILES_BESIDE_AN_ARCHIVE = 8 };
@@ -17,6 +18,7 @@ typedef struct {
     GStrv real_folders;
     GPtrArray *starter_files;
     json_t *notes;
+    const char *starter;
 } Intake;
 
 static void intake_clear(Intake *intake)
@@ -133,6 +135,9 @@ static char *find_project(const Intake *intake, const char *tree, int nesting, G
     }
     guint matches = 0;
     g_autofree char *root = root_find(files, intake->starter_files, &matches, error);
+    /* A workspace's other programs have the starter's layout too. */
+    if (!root && (root = workspace_find_member(tree, files, intake->starter)))
+        g_clear_error(error);
     g_autofree char *inner = NULL;
     gboolean may_hold_archive = matches <= 1 && files->len <= MOST_FILES_BESIDE_AN_ARCHIVE;
     if (!root || (may_hold_archive && !unpack_inner(intake, tree, files, matches, &inner, error)))
@@ -145,13 +150,14 @@ static char *find_project(const Intake *intake, const char *tree, int nesting, G
     g_autofree char *project = g_build_filename(tree, root, NULL);
     if (*root && !files_is_beneath(project, "Cargo.toml.orig"))
         json_append_printf(intake->notes, "Found the lab in %s/", root);
-    return g_steal_pointer(&project);
+    return workspace_stow(tree, root, error) ? g_steal_pointer(&project) : NULL;
 }
 
 char *intake_submission(Jail *jail, const Submission *submission, const char *starter,
                         json_t *notes, GError **error)
 {
-    g_auto(Intake) intake = {jail, names_real_folders(starter), files_list(starter), notes};
+    g_auto(Intake) intake = {jail, names_real_folders(starter), files_list(starter), notes,
+                             starter};
     g_autofree char *tree = open_submission(&intake, submission, error);
     g_autofree char *project = tree ? find_project(&intake, tree, 1, error) : NULL;
     return project && normalise_tree(project, intake.starter_files, notes, error)
@@ -162,7 +168,7 @@ char *intake_submission(Jail *jail, const Submission *submission, const char *st
 char *intake_reference(Jail *jail, const char *folder, GError **error)
 {
     g_autoptr(json_t) notes = json_array();
-    g_auto(Intake) intake = {jail, names_real_folders(folder), files_list(folder), notes};
+    g_auto(Intake) intake = {jail, names_real_folders(folder), files_list(folder), notes, folder};
     g_autofree char *tree = copy_folder(&intake, folder, error);
     if (tree && normalise_tree(tree, intake.starter_files, notes, error))
         return g_steal_pointer(&tree);

@@ -36,6 +36,18 @@ static gboolean mend_script(const char *path, GBytes *content, GError **error)
     return chmod(path, 0755) == 0 || fault_errno(error, "change", path);
 }
 
+/* PowerShell and some Windows editors write UTF-16, which no compiler reads. */
+static gboolean mend_encoding(const char *path, GBytes *content, GError **error)
+{
+    if (!(text_starts_with(content, "\xff\xfe") || text_starts_with(content, "\xfe\xff")) ||
+        !text_matches(path,
+                      "(?i)(/(GNU)?makefile|/CMakeLists\\.txt|\\.([ch](|c|h|pp|xx|\\+\\+)|cuh?|"
+                      "in[cl]|[it]pp|s|f90|rs|toml|cmake|mk))$"))
+        return TRUE;
+    g_autofree char *text = text_decode(content);
+    return files_write(path, text, strlen(text), error);
+}
+
 /* macOS and Windows do not care about letter case, so students there never notice a change. */
 static gboolean respell(const char *tree, const char *file, const char *spelling, json_t *notes,
                         GError **error)
@@ -109,7 +121,8 @@ static gboolean normalise_file(const char *tree, const char *file, const char *s
         return unlink(path) == 0 || fault_errno(error, "remove", path);
     }
     note_git_mishaps(tree, file, content, notes);
-    return (!text_starts_with(content, "#!/") || mend_script(path, content, error)) &&
+    return mend_encoding(path, content, error) &&
+           (!text_starts_with(content, "#!/") || mend_script(path, content, error)) &&
            (!spelling || respell(tree, file, spelling, notes, error));
 }
 

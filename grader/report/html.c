@@ -57,6 +57,9 @@ static void append_check(GString *out, const CheckResult *check)
     if (json_object_get(check->verdict.data, "text"))
         html_printf(out, "<blockquote>%s</blockquote>\n",
                     json_get_text(check->verdict.data, "text"));
+    if (json_object_get(check->verdict.data, "log"))
+        html_printf(out, "<details><summary>The build's log</summary><pre>%s</pre></details>\n",
+                    json_get_text(check->verdict.data, "log"));
     html_profile(out, check->verdict.data);
     html_plot(out, check->verdict.data);
     g_string_append(out, "</section>\n");

@@ -20,6 +20,7 @@ typedef struct {
     Words env;
     Limits limits;
     const Node *node;
+    const char *cpu; /* in place of `native`; set only in a copy that is made for valgrind */
 } BuildSpec;
 
 typedef struct {

@@ -3,6 +3,7 @@
 static const char *const public_data[] = {"kind",  "samples",  "events",  "functions",
                                           "flame", "file",     "unnamed", /* their profile */
                                           "text",  "sections",            /* their words */
+                                          "log",                          /* of their own build */
                                           NULL};
 
 /* A program chooses each run's time and figure, and so could spell out its input in them, or in

@@ -218,7 +218,7 @@ TEST(a_failure_is_stored_as_facts_and_worded_when_it_is_read)
     g_autoptr(GError) error = NULL;
     g_autoptr(GError) loaded = NULL;
     fault_of_student(&error, &(Failure){CAUSE_WRONG_OUTPUT, "output", "differs", "got: {where}",
-                                        "w", "-n 4", NULL, FALSE, FALSE});
+                                        NULL, "w", "-n 4", NULL, FALSE, FALSE});
     g_autoptr(json_t) stored = fault_to_json(error);
     assert_null(json_object_get(stored, "message"));
     assert_true(fault_from_json(stored, &loaded));

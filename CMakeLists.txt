@@ -69,10 +69,11 @@ add_executable(perfgrade grader/cli/main.c)
 target_link_libraries(perfgrade grader)
 
 add_library(perfgrade-record MODULE grader/build/preload/record.c)
-set_target_properties(perfgrade-record PROPERTIES
+add_library(perfgrade-cores MODULE sandbox/preload/cores.c)
+set_target_properties(perfgrade-record perfgrade-cores PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HELPERS})
 
-set(HELPER_TARGETS perfgrade-sandbox perfgrade-trace perfgrade-record)
+set(HELPER_TARGETS perfgrade-sandbox perfgrade-trace perfgrade-record perfgrade-cores)
 macro(add_worker name function)
   add_executable(perfgrade-${name} grader/worker/main.c)
   target_compile_definitions(perfgrade-${name} PRIVATE TASK=${function})

@@ -16,5 +16,15 @@ typedef enum {
 /* Stand-ins in a compiled filter, for values that are known only in the confined process. */
 enum { OWN_PID = 0x7fffff01, OWN_GROUP = 0x7fffff02 };
 
+/* Stand-ins for actions, as the data of SECCOMP_RET_TRACE. Each call goes to the supervisor where
+ * the kernel can do that and the command needs it: see filter.c. */
+typedef enum {
+    ASK_PROCESS = 1,
+    ASK_SOCKET,
+    ASK_ATTRIBUTES, /* of files, under the grader's own uid */
+    ASK_CHANGE,     /* a path that may be refused */
+    ASK_PATH,       /* any other that may name a scratch file */
+} Question;
+
 /* Written by policy/policy.c when perfgrade is built. */
 extern const struct sock_fprog compiled_filters[CONDITION_COMBINATIONS];

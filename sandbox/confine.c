@@ -1,35 +1,39 @@
 #include "sandbox/confine.h"
 
 #include "sandbox/filter.h"
+#include "sandbox/inherited.h"
 #include "sandbox/landlock.h"
-#include "sandbox/openmp.h"
+#include "sandbox/listener.h"
+#include "sandbox/mounts.h"
 #include "sandbox/privilege.h"
 #include "sandbox/proc.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
-enum { OPEN_FILES = 1024, EXIT_SETUP_FAILED = 127 };
+enum { EXIT_SETUP_FAILED = 127 };
 
 typedef struct {
     const Settings *settings;
     const SandboxLayers *layers;
     pid_t supervisor;
+    int channel; /* takes descriptors to the supervisor */
+    volatile Handover *handover;
 } Child;
 
 SandboxLayers confine_layers(const Settings *settings)
 {
     if (settings->policy == POLICY_STAFF)
         return (SandboxLayers){0};
-    return (SandboxLayers){
-        .uid = settings->uid != 0, .seccomp = true, .landlock_abi = landlock_usable_abi()};
+    return (SandboxLayers){.uid = settings->uid != 0,
+                           .seccomp = true,
+                           .landlock_abi = landlock_usable_abi(),
+                           .scratch = settings->scratch ? SCRATCH_MOUNTED : SCRATCH_SHARED};
 }
 
 /* The supervisor has already left the terminal's session. */
@@ -51,8 +55,7 @@ static bool reset_signals(const Child *child)
 
 static bool close_descriptors(const Child *child)
 {
-    (void)child;
-    return privilege_close_descriptors();
+    return privilege_close_descriptors(child->channel);
 }
 
 static bool pin(const Child *child)
@@ -65,35 +68,39 @@ static bool pin(const Child *child)
 static bool volunteer_for_oom(const Child *child)
 {
     (void)child;
-    int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-    bool written = fd >= 0 && write(fd, "1000", 4) == 4;
-    if (fd >= 0)
-        close(fd);
-    return written;
+    return proc_write("/proc/self/oom_score_adj", "1000");
 }
 
-static bool lower_limit(int resource, rlim_t most)
-{
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) != 0)
-        return false;
-    limit.rlim_cur = limit.rlim_max = most < limit.rlim_max ? most : limit.rlim_max;
-    return setrlimit(resource, &limit) == 0;
-}
-
-/* These back up the polled limits and sit above them, so that a poll can name the breach.
- * Address space is not limited: sanitizers and threaded Rust reserve far more than they use. */
 static bool set_limits(const Child *child)
 {
-    const Settings *settings = child->settings;
-    struct sysinfo host = {0};
-    rlim_t others = child->layers->uid || sysinfo(&host) != 0 ? 0 : 2 * (rlim_t)host.procs;
-    uint64_t largest_file = settings->disk_bytes > settings->output_bytes ? settings->disk_bytes
-                                                                          : settings->output_bytes;
-    umask(S_IWGRP | S_IWOTH);
-    return lower_limit(RLIMIT_CORE, 0) && lower_limit(RLIMIT_NOFILE, OPEN_FILES) &&
-           lower_limit(RLIMIT_FSIZE, largest_file + 1) &&
-           lower_limit(RLIMIT_NPROC, others + 2 * (rlim_t)settings->tasks);
+    child->handover->failed_step = inherited_reset(child->settings, child->layers);
+    return !child->handover->failed_step;
+}
+
+/* The supervisor holds the namespace, so that taking it down is no part of the command's time. */
+static bool mount_scratch(const Child *child)
+{
+    if (child->layers->scratch != SCRATCH_MOUNTED)
+        return true;
+    if (!mounts_enter(child->settings)) {
+        child->handover->lacks_namespace = true;
+        return false;
+    }
+    int namespace = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+    return namespace >= 0 && listener_send_descriptor(child->channel, namespace, false);
+}
+
+static bool preload_cores(const Child *child)
+{
+    static const char name[] = "LD_PRELOAD=";
+    const char *library = child->settings->cores_library;
+    if (!library || child->layers->scratch != SCRATCH_SHARED)
+        return true;
+    char **setting = child->settings->environment.items;
+    while (*setting && strncmp(*setting, name, strlen(name)) != 0)
+        setting++;
+    return asprintf(setting, "%s%s%s", *setting ? *setting : name, *setting ? ":" : "", library) >
+           0;
 }
 
 static bool drop_uid(const Child *child)
@@ -122,13 +129,13 @@ static bool forbid_new_privileges(const Child *child)
 static bool confine_files(const Child *child)
 {
     int abi = child->layers->landlock_abi;
-    openmp_create_file(child->settings);
     return abi == 0 || landlock_confine(child->settings, abi);
 }
 
 static bool filter_calls(const Child *child)
 {
-    return !child->layers->seccomp || filter_install(child->settings, child->layers);
+    return !child->layers->seccomp ||
+           filter_install(child->settings, child->layers, child->channel);
 }
 
 static const struct {
@@ -138,19 +145,21 @@ static const struct {
     {"start a process group", lead_group},      {"reset signals", reset_signals},
     {"close descriptors", close_descriptors},   {"pin to its cores", pin},
     {"raise oom_score_adj", volunteer_for_oom}, {"set resource limits", set_limits},
+    {"mount its own /tmp", mount_scratch},      {"preload a library", preload_cores},
     {"change to its own uid", drop_uid},        {"follow its supervisor", die_with_supervisor},
     {"enter its folder", enter_directory},      {"set no_new_privs", forbid_new_privileges},
     {"apply Landlock", confine_files},          {"install the seccomp filter", filter_calls},
 };
 
 void confine_and_execute(const Settings *settings, const SandboxLayers *layers, pid_t supervisor,
-                         volatile Handover *handover)
+                         int channel, volatile Handover *handover)
 {
-    const Child child = {settings, layers, supervisor};
+    const Child child = {settings, layers, supervisor, channel, handover};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
         if (!steps[i].take(&child)) {
             handover->failed_errno = errno;
-            handover->failed_step = steps[i].name;
+            if (!handover->failed_step)
+                handover->failed_step = steps[i].name;
             _exit(EXIT_SETUP_FAILED);
         }
     }

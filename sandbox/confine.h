@@ -9,7 +9,8 @@ typedef struct {
     const char *failed_step;
     int failed_errno;
     bool exec_failed;
-    double started_at; /* monotonic seconds; set last, just before exec */
+    bool lacks_namespace; /* the child has ended, and another must do without */
+    double started_at;    /* monotonic seconds; set last, just before exec */
     double setup_cpu_seconds;
     uint64_t setup_written_bytes; /* the sandbox's own cost, which nobody is charged */
 } Handover;
@@ -18,4 +19,4 @@ typedef struct {
 SandboxLayers confine_layers(const Settings *settings);
 
 _Noreturn void confine_and_execute(const Settings *settings, const SandboxLayers *layers,
-                                   pid_t supervisor, volatile Handover *handover);
+                                   pid_t supervisor, int channel, volatile Handover *handover);

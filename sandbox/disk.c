@@ -1,9 +1,13 @@
 #include "sandbox/disk.h"
 
+#include "sandbox/scratch.h"
 #include "sandbox/tree.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 /* An empty file still costs an inode and the time to walk it. */
 enum { SMALLEST_ENTRY = 4096, RESERVE_BYTES = 32 << 20 };
@@ -74,6 +78,42 @@ bool disk_nearly_full(const Settings *settings)
     struct statvfs disk;
     return settings->writable.count > 0 && statvfs(settings->directory, &disk) == 0 &&
            disk.f_blocks > 0 && (uint64_t)disk.f_bavail * disk.f_frsize < RESERVE_BYTES;
+}
+
+static void move_entries(const char *from, const char *to, uid_t uid)
+{
+    DIR *folder = opendir(from);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        struct stat info;
+        char target[PATH_MAX];
+        if (fstatat(dirfd(folder), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) != 0 ||
+            info.st_uid != uid)
+            continue;
+        snprintf(target, sizeof target, "%s/%s", to, entry->d_name);
+        mkdir(to, 0700);
+        if (lstat(to, &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == 0)
+            renameat(dirfd(folder), entry->d_name, AT_FDCWD, target);
+    }
+    if (folder)
+        closedir(folder);
+}
+
+void disk_set_aside(const Settings *settings, const SandboxLayers *layers, bool is_paused)
+{
+    if (!reaches_shared_folders(layers) || layers->scratch != SCRATCH_SHARED)
+        return;
+    for (int part = 0; part < SCRATCH_CORES; part++) {
+        const char *shared = scratch_host_paths[part];
+        char aside[64];
+        snprintf(aside, sizeof aside, "%s/.perfgrade-paused-%d", shared, getpid());
+        struct stat info;
+        if (is_paused) {
+            move_entries(shared, aside, settings->uid);
+        } else if (lstat(aside, &info) == 0 && info.st_uid == 0) {
+            move_entries(aside, shared, settings->uid);
+            tree_remove(AT_FDCWD, aside);
+        }
+    }
 }
 
 void disk_sweep(const Settings *settings, const SandboxLayers *layers)

@@ -7,8 +7,9 @@
  * group, so one signal pauses or ends the whole tree, with no race against fork. The supervisor
  * polls the limits, and ends the tree when its caller's socket closes, however the caller died.
  *
- * It uses no namespaces and no cgroups: the host that matters most has neither.
+ * The boundary rests on no namespace and no cgroup: the host that matters most has neither.
  */
+#include "sandbox/scratch.h"
 #include "sandbox/supervise.h"
 
 #include <stdio.h>
@@ -28,6 +29,7 @@ int main(int argc, char **argv)
     /* No terminal for the command, and a kill of the caller's group leaves us to clean up. */
     setsid();
     SandboxReport report = supervise(&settings);
+    scratch_remove(&settings);
     if (settings.control >= 0)
         send(settings.control, &report, sizeof report, MSG_NOSIGNAL);
     else if (report.end == SANDBOX_HOST_FAULT)

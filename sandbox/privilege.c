@@ -3,7 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <grp.h>
+#include <linux/capability.h>
 #include <stdlib.h>
+#include <sys/fsuid.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 bool privilege_drop_to(uid_t uid)
@@ -18,15 +21,23 @@ bool privilege_drop_to(uid_t uid)
 }
 
 /* close_range would do, but Gradescope's kernel is too old for it. */
-bool privilege_close_descriptors(void)
+bool privilege_close_descriptors(int kept)
 {
     DIR *open_files = opendir("/proc/self/fd");
     if (!open_files)
         return false;
     for (const struct dirent *entry; (entry = readdir(open_files));) {
         int fd = (int)strtol(entry->d_name, NULL, 10);
-        if (fd > STDERR_FILENO && fd != dirfd(open_files))
+        if (fd > STDERR_FILENO && fd != kept && fd != dirfd(open_files))
             close(fd);
     }
     return closedir(open_files) == 0;
+}
+
+void privilege_look_as(uid_t uid)
+{
+    if (geteuid() == 0 && prctl(PR_CAPBSET_READ, CAP_SYS_PTRACE) == 0) {
+        setfsgid(uid);
+        setfsuid(uid);
+    }
 }

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,30 +87,65 @@ static Census count_threads(pid_t pid, int main_threads_stat)
     return process;
 }
 
-static void count_unlinked_files(pid_t pid, Census *census)
+static int compare_files(const void *a, const void *b)
+{
+    const struct stat *first = a;
+    const struct stat *second = b;
+    if (first->st_ino != second->st_ino)
+        return first->st_ino < second->st_ino ? -1 : 1;
+    return (first->st_dev > second->st_dev) - (first->st_dev < second->st_dev);
+}
+
+/* `seen` is a search tree of files, since many descriptors can lead to one. */
+static bool is_new(const struct stat *file, void **seen)
+{
+    if (tfind(file, seen, compare_files))
+        return false;
+    struct stat *copy = malloc(sizeof *copy);
+    if (copy && !tsearch(memcpy(copy, file, sizeof *copy), seen, compare_files))
+        free(copy);
+    return true;
+}
+
+static void count_unlinked_files(pid_t pid, Census *census, void **seen)
 {
     DIR *files = open_listing(pid, "fd");
     if (!files)
         return;
     for (const char *fd; next_number(files, &fd);) {
         struct stat info;
-        if (fstatat(dirfd(files), fd, &info, 0) == 0 && S_ISREG(info.st_mode) && !info.st_nlink)
+        if (fstatat(dirfd(files), fd, &info, 0) == 0 && S_ISREG(info.st_mode) && !info.st_nlink &&
+            is_new(&info, seen))
             census->unlinked_bytes += (uint64_t)info.st_blocks * S_BLKSIZE;
     }
     closedir(files);
 }
 
-static void count_member(pid_t pid, int stat, unsigned scope, Census *census)
+/* Each page is divided among the processes that map it. */
+static uint64_t proportional_bytes(pid_t pid, uint64_t otherwise)
+{
+    char path[64];
+    char text[512];
+    snprintf(path, sizeof path, "/proc/%d/smaps_rollup", pid);
+    const char *line = read_text(AT_FDCWD, path, text, sizeof text) ? strstr(text, "\nPss:") : NULL;
+    return line ? 1024 * strtoull(line + strlen("\nPss:"), NULL, 10) : otherwise;
+}
+
+static void count_member(pid_t pid, int stat, unsigned scope, Census *census, void **files)
 {
     Census process = count_threads(pid, stat);
     census->runnable += process.runnable;
     census->tasks += process.tasks;
-    census->resident_bytes += process.resident_bytes;
+    census->resident_bytes += scope & CENSUS_SHARES
+                                  ? proportional_bytes(pid, process.resident_bytes)
+                                  : process.resident_bytes;
+    if (process.resident_bytes > census->largest_bytes)
+        census->largest_bytes = process.resident_bytes;
     clockid_t clock;
     if (clock_getcpuclockid(pid, &clock) == 0)
         census->cpu_seconds += proc_clock_seconds(clock);
     if (scope & CENSUS_FILES)
-        count_unlinked_files(pid, census);
+        count_unlinked_files(pid, census, files);
 }
 
 int proc_open_stat(pid_t pid)
@@ -122,16 +158,17 @@ int proc_open_stat(pid_t pid)
 Census proc_census(pid_t leader, int leaders_stat, unsigned scope)
 {
     Census census = {0};
-    count_member(leader, leaders_stat, scope, &census);
+    void *files = NULL;
+    count_member(leader, leaders_stat, scope, &census, &files);
     DIR *everyone = scope & CENSUS_GROUP ? opendir("/proc") : NULL;
-    if (!everyone)
-        return census;
-    for (const char *name; next_number(everyone, &name);) {
+    for (const char *name; everyone && next_number(everyone, &name);) {
         pid_t pid = (pid_t)strtol(name, NULL, 10);
         if (pid != leader && getpgid(pid) == leader)
-            count_member(pid, -1, scope, &census);
+            count_member(pid, -1, scope, &census, &files);
     }
-    closedir(everyone);
+    if (everyone)
+        closedir(everyone);
+    tdestroy(files, free);
     return census;
 }
 
@@ -161,4 +198,13 @@ double proc_clock_seconds(clockid_t clock)
     struct timespec now = {0};
     clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+bool proc_write(const char *path, const char *text)
+{
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    bool written = fd >= 0 && write(fd, text, strlen(text)) > 0;
+    if (fd >= 0)
+        close(fd);
+    return written;
 }

@@ -8,6 +8,7 @@
 
 typedef struct {
     uint64_t resident_bytes;
+    uint64_t largest_bytes;  /* the resident size of the largest process */
     uint64_t unlinked_bytes; /* of open files that no folder lists */
     unsigned tasks;
     unsigned runnable; /* threads on a core or waiting for one; counting may stop at two */
@@ -19,7 +20,12 @@ typedef struct {
     double queued_seconds;
 } Schedule;
 
-typedef enum { CENSUS_LEADER = 0, CENSUS_GROUP = 1, CENSUS_FILES = 2 } CensusScope;
+typedef enum {
+    CENSUS_LEADER = 0,
+    CENSUS_GROUP = 1,
+    CENSUS_FILES = 2,
+    CENSUS_SHARES = 4, /* a page that processes share counts once; slow */
+} CensusScope;
 
 /* A descriptor that makes each census of a process with one thread a single read, or -1. */
 int proc_open_stat(pid_t pid);
@@ -33,3 +39,6 @@ Schedule proc_schedule(pid_t pid);
 uint64_t proc_written_bytes(pid_t pid);
 
 double proc_clock_seconds(clockid_t clock);
+
+/* Writes a setting of the kernel. Sets errno on failure. */
+bool proc_write(const char *path, const char *text);

@@ -25,10 +25,23 @@ typedef enum {
     SANDBOX_HOST_FAULT,     /* `problem` names the step, and `code` is its errno */
 } SandboxEnd;
 
+/* How the command comes by its /tmp: see scratch.h. */
+typedef enum { SCRATCH_SHARED, SCRATCH_MOUNTED, SCRATCH_REDIRECTED } SandboxScratch;
+
+typedef enum {
+    SANDBOX_REFUSED_NOTHING,
+    SANDBOX_REFUSED_PROCESS,
+    SANDBOX_REFUSED_SOCKET,
+    SANDBOX_REFUSED_WRITE,
+    SANDBOX_REFUSED_PROGRAM,
+} SandboxRefusal;
+
 typedef struct {
     bool uid;
     bool seccomp;
     int landlock_abi; /* 0 without Landlock */
+    SandboxScratch scratch;
+    bool listener; /* the kernel tells the supervisor of refused calls */
 } SandboxLayers;
 
 typedef struct {
@@ -44,4 +57,6 @@ typedef struct {
     uint64_t peak_bytes;
     uint64_t written_bytes; /* through write and its like, if the kernel tells */
     char problem[64];
+    SandboxRefusal refusal; /* the first, if there is a listener */
+    char refused_path[128];
 } SandboxReport;

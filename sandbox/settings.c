@@ -14,17 +14,28 @@ static const char usage[] =
     "  --policy run|diagnose|build|unpack|staff   --processes   --uid N   --control FD\n"
     "  --read PATH   --write PATH   --cpu N   (each may be repeated)\n"
     "  --dir PATH   --seconds S   --memory BYTES   --disk BYTES   --output BYTES   --tasks N\n"
+    "  --stack BYTES   --scratch PATH   --cores-library PATH\n"
     "Its environment is the variables named " SANDBOX_ENVIRONMENT_PREFIX
     "*, without that prefix.\n";
 
 static const struct option options[] = {
-    {"policy", required_argument, NULL, 'p'},  {"processes", no_argument, NULL, 'P'},
-    {"uid", required_argument, NULL, 'u'},     {"control", required_argument, NULL, 'C'},
-    {"read", required_argument, NULL, 'r'},    {"write", required_argument, NULL, 'w'},
-    {"cpu", required_argument, NULL, 'c'},     {"dir", required_argument, NULL, 'd'},
-    {"seconds", required_argument, NULL, 's'}, {"memory", required_argument, NULL, 'm'},
-    {"disk", required_argument, NULL, 'D'},    {"output", required_argument, NULL, 'o'},
-    {"tasks", required_argument, NULL, 't'},   {NULL, 0, NULL, 0},
+    {"policy", required_argument, NULL, 'p'},
+    {"processes", no_argument, NULL, 'P'},
+    {"uid", required_argument, NULL, 'u'},
+    {"control", required_argument, NULL, 'C'},
+    {"read", required_argument, NULL, 'r'},
+    {"write", required_argument, NULL, 'w'},
+    {"cpu", required_argument, NULL, 'c'},
+    {"dir", required_argument, NULL, 'd'},
+    {"seconds", required_argument, NULL, 's'},
+    {"memory", required_argument, NULL, 'm'},
+    {"disk", required_argument, NULL, 'D'},
+    {"output", required_argument, NULL, 'o'},
+    {"tasks", required_argument, NULL, 't'},
+    {"stack", required_argument, NULL, 'k'},
+    {"scratch", required_argument, NULL, 'S'},
+    {"cores-library", required_argument, NULL, 'L'},
+    {NULL, 0, NULL, 0},
 };
 
 static bool parse_policy(Settings *settings, const char *name)
@@ -56,6 +67,7 @@ static bool parse_number(Settings *settings, int option, const char *text)
     case 'm': settings->memory_bytes = (uint64_t)number; break;
     case 'D': settings->disk_bytes = (uint64_t)number; break;
     case 'o': settings->output_bytes = (uint64_t)number; break;
+    case 'k': settings->stack_bytes = (uint64_t)number; break;
     case 't': settings->tasks = (unsigned)number; break;
     default: return false;
     }
@@ -70,6 +82,8 @@ static bool parse_option(Settings *settings, int option, char *value)
     case 'P': settings->processes = true; break;
     case 'r': settings->readable.items[settings->readable.count++] = value; break;
     case 'w': settings->writable.items[settings->writable.count++] = value; break;
+    case 'S': settings->scratch = value; break;
+    case 'L': settings->cores_library = value; break;
     case 'd': settings->directory = value; break;
     default: return parse_number(settings, option, value);
     }
@@ -81,7 +95,7 @@ static StringList command_environment(void)
     size_t count = 0;
     while (environ[count])
         count++;
-    StringList list = {calloc(count + 1, sizeof(char *)), 0};
+    StringList list = {calloc(count + 2, sizeof(char *)), 0}; /* with room for LD_PRELOAD */
     size_t prefix = strlen(SANDBOX_ENVIRONMENT_PREFIX);
     for (size_t i = 0; list.items && i < count; i++) {
         if (strncmp(environ[i], SANDBOX_ENVIRONMENT_PREFIX, prefix) == 0)
@@ -94,7 +108,7 @@ bool settings_parse(Settings *settings, int argc, char **argv)
 {
     *settings = (Settings){
         .readable.items = calloc((size_t)argc, sizeof(char *)),
-        .writable.items = calloc((size_t)argc, sizeof(char *)),
+        .writable.items = calloc((size_t)argc + SCRATCH_PARTS, sizeof(char *)),
         .environment = command_environment(),
         .directory = "/",
         .seconds = 60,
@@ -119,6 +133,8 @@ bool settings_parse(Settings *settings, int argc, char **argv)
 
 void settings_clear(Settings *settings)
 {
+    for (int part = 0; part < SCRATCH_PARTS; part++)
+        free(settings->scratch_paths[part]);
     free(settings->readable.items);
     free(settings->writable.items);
     free(settings->environment.items);

@@ -20,6 +20,8 @@ typedef struct {
     size_t count;
 } StringList;
 
+enum { SCRATCH_CORES = 3, SCRATCH_PARTS }; /* see scratch.h */
+
 typedef struct {
     Policy policy;
     bool processes;
@@ -33,10 +35,13 @@ typedef struct {
     uint64_t memory_bytes;
     uint64_t disk_bytes;
     uint64_t output_bytes;
-    unsigned tasks; /* processes and threads */
-    int control;    /* the caller's socket, or -1 */
+    uint64_t stack_bytes; /* 0 keeps the caller's, and its other limits too */
+    unsigned tasks;       /* processes and threads */
+    int control;          /* the caller's socket, or -1 */
     char **command;
-    char openmp_file[64]; /* see openmp.h; empty if there is none */
+    const char *scratch; /* how the names of the scratch files start; NULL for none */
+    char *scratch_paths[SCRATCH_PARTS];
+    const char *cores_library; /* see preload/cores.c; may be NULL */
 } Settings;
 
 /* Prints the usage and returns false on a bad command line. Clear the settings either way. */

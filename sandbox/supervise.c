@@ -3,8 +3,10 @@
 #include "sandbox/breach.h"
 #include "sandbox/confine.h"
 #include "sandbox/disk.h"
+#include "sandbox/listener.h"
 #include "sandbox/meter.h"
-#include "sandbox/openmp.h"
+#include "sandbox/privilege.h"
+#include "sandbox/scratch.h"
 
 #include <errno.h>
 #include <math.h>
@@ -15,6 +17,7 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,8 +36,13 @@ typedef struct {
     int signals;
     pid_t child;
     int child_stat;
-    double turn_ends; /* in own seconds */
-    double disk_due;  /* in wall seconds */
+    int channel;             /* brings descriptors from the child */
+    int listener;            /* -1 without one */
+    double turn_ends;        /* in own seconds */
+    double disk_due;         /* in wall seconds */
+    double shares_due;       /* likewise */
+    uint64_t counted_twice;  /* bytes, when shared pages were last looked for */
+    struct rusage first_try; /* of a child that found no namespace */
 } Supervisor;
 
 typedef enum { EVENT_TICK, EVENT_CHILD_ENDED, EVENT_ABANDONED } Event;
@@ -49,6 +57,37 @@ static bool fail(Supervisor *self, const char *step, int code)
 
 static bool start_child(Supervisor *self)
 {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return fail(self, "make a socket", errno);
+    pid_t supervisor = getpid();
+    self->child = fork();
+    if (self->child == 0)
+        confine_and_execute(self->settings, &self->report.layers, supervisor, ends[1],
+                            self->handover);
+    if (self->child < 0)
+        return fail(self, "start a process", errno);
+    close(ends[1]);
+    self->channel = ends[0];
+    self->child_stat = proc_open_stat(self->child);
+    return true;
+}
+
+/* Only trying tells whether a host allows namespaces: some refuse no step but the last. */
+static bool start_child_without_namespace(Supervisor *self)
+{
+    SandboxLayers *layers = &self->report.layers;
+    waitpid(self->child, NULL, 0);
+    close(self->child_stat);
+    close(self->channel);
+    *self->handover = (Handover){0};
+    layers->scratch = layers->landlock_abi ? SCRATCH_REDIRECTED : SCRATCH_SHARED;
+    getrusage(RUSAGE_CHILDREN, &self->first_try);
+    return start_child(self);
+}
+
+static bool prepare(Supervisor *self)
+{
     sigset_t watched;
     sigemptyset(&watched);
     sigaddset(&watched, SIGCHLD);
@@ -62,15 +101,8 @@ static bool start_child(Supervisor *self)
         mmap(NULL, sizeof(Handover), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (self->signals < 0 || self->handover == MAP_FAILED || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         return fail(self, "become a supervisor", errno);
-    pid_t supervisor = getpid();
-    self->child = fork();
-    Policy policy = self->settings->policy;
-    if (self->report.layers.landlock_abi && (policy == POLICY_RUN || policy == POLICY_DIAGNOSE))
-        openmp_name_file(self->settings, self->child ? self->child : getpid());
-    if (self->child == 0)
-        confine_and_execute(self->settings, &self->report.layers, supervisor, self->handover);
-    self->child_stat = proc_open_stat(self->child);
-    return self->child > 0 || fail(self, "start a process", errno);
+    return self->report.layers.scratch == SCRATCH_SHARED || scratch_create(self->settings) ||
+           fail(self, "make its own /tmp", errno);
 }
 
 /* Orphans are reaped as they end. The child waits, so that its id stays ours to signal. */
@@ -93,26 +125,91 @@ static bool is_untimed(const Settings *settings)
            (settings->policy == POLICY_STAFF && CPU_COUNT(&settings->cpus) == 0);
 }
 
-static Event wait_for_event(const Supervisor *self)
+static void receive_descriptor(Supervisor *self)
+{
+    bool is_listener = false;
+    int fd = listener_receive_descriptor(self->channel, &is_listener);
+    if (fd < 0) {
+        close(self->channel);
+        self->channel = -1;
+    } else if (is_listener) {
+        self->listener = fd;
+        self->report.layers.listener = true;
+    }
+}
+
+enum { SIGNALS, CONTROL, CHANNEL, LISTENER, WATCHED };
+
+/* Serves the child until the tick is over, or a signal or the caller wants attention. */
+static void serve(Supervisor *self, double tick, struct pollfd watched[WATCHED])
+{
+    double ends = proc_clock_seconds(CLOCK_MONOTONIC) + tick;
+    do {
+        watched[CHANNEL] = (struct pollfd){self->channel, POLLIN, 0};
+        watched[LISTENER] = (struct pollfd){self->listener, POLLIN, 0};
+        ppoll(watched, WATCHED, &(struct timespec){.tv_nsec = (long)(tick * 1e9)}, NULL);
+        if (watched[CHANNEL].revents)
+            receive_descriptor(self);
+        if (watched[LISTENER].revents & POLLIN)
+            listener_answer(self->listener, self->settings, self->child, &self->report);
+        else if (watched[LISTENER].revents & POLLHUP)
+            self->listener = -1;
+        tick = ends - proc_clock_seconds(CLOCK_MONOTONIC);
+    } while (tick > 0 && !watched[SIGNALS].revents && !watched[CONTROL].revents);
+}
+
+static Event wait_for_event(Supervisor *self)
 {
     double slack = is_untimed(self->settings) ? untimed_slack : 1;
     double tick =
         slack * smaller(larger(self->report.wall_seconds / 8, shortest_tick), longest_tick);
     tick = smaller(tick, larger(self->turn_ends - self->report.own_seconds, shortest_tick));
-    struct pollfd watched[] = {{self->signals, POLLIN, 0}, {self->settings->control, POLLIN, 0}};
-    ppoll(watched, 2, &(struct timespec){.tv_nsec = (long)(tick * 1e9)}, NULL);
+    struct pollfd watched[WATCHED] = {{self->signals, POLLIN, 0},
+                                      {self->settings->control, POLLIN, 0}};
+    serve(self, tick, watched);
     struct signalfd_siginfo received = {.ssi_signo = SIGCHLD};
-    if (watched[0].revents && read(self->signals, &received, sizeof received) < 0)
+    if (watched[SIGNALS].revents && read(self->signals, &received, sizeof received) < 0)
         return EVENT_TICK;
-    if (watched[1].revents || received.ssi_signo != SIGCHLD)
+    if (watched[CONTROL].revents || received.ssi_signo != SIGCHLD)
         return EVENT_ABANDONED;
-    return watched[0].revents && child_has_ended(self) ? EVENT_CHILD_ENDED : EVENT_TICK;
+    return watched[SIGNALS].revents && child_has_ended(self) ? EVENT_CHILD_ENDED : EVENT_TICK;
 }
 
 static Census take_census(const Supervisor *self, unsigned scope)
 {
-    return proc_census(self->child, self->child_stat,
-                       scope | (self->settings->processes ? CENSUS_GROUP : 0));
+    bool looks_inside = scope & (CENSUS_FILES | CENSUS_SHARES);
+    if (looks_inside)
+        privilege_look_as(self->settings->uid);
+    Census census = proc_census(self->child, self->child_stat,
+                                scope | (self->settings->processes ? CENSUS_GROUP : 0));
+    if (looks_inside)
+        privilege_look_as(0);
+    return census;
+}
+
+/* Finding shared pages walks page tables, so it is done only when it could change the peak, and
+ * then at intervals, or at once if the limit may be passed. */
+static uint64_t bytes_in_use(Supervisor *self, const Census *census)
+{
+    const SandboxReport *report = &self->report;
+    uint64_t limit = self->settings->memory_bytes;
+    uint64_t sum = census->resident_bytes;
+    if (sum == census->largest_bytes ||
+        sum <= (is_untimed(self->settings) ? limit : report->peak_bytes))
+        return sum;
+    if (report->wall_seconds < self->shares_due && sum <= limit + self->counted_twice)
+        return census->largest_bytes;
+    double began = proc_clock_seconds(CLOCK_MONOTONIC);
+    uint64_t bytes = sum;
+    /* A process that starts or ends during a count inflates it, so a new peak is counted twice. */
+    for (int count = 0; count < 2 && bytes > report->peak_bytes; count++) {
+        uint64_t counted = take_census(self, CENSUS_SHARES).resident_bytes;
+        bytes = counted < bytes ? counted : bytes;
+    }
+    self->counted_twice = sum - bytes;
+    self->shares_due =
+        report->wall_seconds + smaller(20 * (proc_clock_seconds(CLOCK_MONOTONIC) - began), 0.25);
+    return bytes > census->largest_bytes ? bytes : census->largest_bytes;
 }
 
 static bool clock_is_running(Supervisor *self)
@@ -128,6 +225,7 @@ static bool poll_finds_breach(Supervisor *self)
 {
     bool disk_is_due = self->report.wall_seconds >= self->disk_due;
     Census census = take_census(self, disk_is_due ? CENSUS_FILES : CENSUS_LEADER);
+    census.resident_bytes = bytes_in_use(self, &census);
     meter_sample(&self->meter, &census);
     if (breach_of_limits(self->settings, &census, &self->report))
         return true;
@@ -152,8 +250,11 @@ static bool pause_until_next_turn(Supervisor *self)
     SandboxReport paused = self->report;
     paused.end = SANDBOX_PAUSED;
     double cpu_before = take_census(self, CENSUS_LEADER).cpu_seconds;
+    disk_set_aside(self->settings, &self->report.layers, true);
     send(self->settings->control, &paused, sizeof paused, MSG_NOSIGNAL);
-    if (!receive_turn(self))
+    bool has_turn = receive_turn(self);
+    disk_set_aside(self->settings, &self->report.layers, false);
+    if (!has_turn)
         return false;
     /* A timer that sends SIGCONT lets a program run out of turn. That time is not free. */
     double out_of_turn = take_census(self, CENSUS_LEADER).cpu_seconds - cpu_before;
@@ -211,13 +312,19 @@ static void explain_end(Supervisor *self, int status, const Census *leftovers)
 
 SandboxReport supervise(Settings *settings)
 {
-    Supervisor self = {.settings = settings, .turn_ends = INFINITY, .disk_due = disk_interval};
+    Supervisor self = {
+        .settings = settings, .listener = -1, .turn_ends = INFINITY, .disk_due = disk_interval};
     self.report.layers = confine_layers(settings);
     self.meter = meter_new(settings, &self.report);
-    if (!receive_turn(&self) || !start_child(&self))
+    if (!receive_turn(&self) || !prepare(&self) || !start_child(&self))
         return self.report;
 
     bool ended_by_itself = watch(&self);
+    if (ended_by_itself && self.handover->lacks_namespace) {
+        if (!start_child_without_namespace(&self))
+            return self.report;
+        ended_by_itself = watch(&self);
+    }
     if (clock_is_running(&self))
         meter_sample(&self.meter, &(Census){.runnable = 1});
     Census leftovers = settings->processes ? take_census(&self, CENSUS_LEADER) : (Census){0};
@@ -228,10 +335,11 @@ SandboxReport supervise(Settings *settings)
 
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
+    timersub(&usage.ru_utime, &self.first_try.ru_utime, &usage.ru_utime);
+    timersub(&usage.ru_stime, &self.first_try.ru_stime, &usage.ru_stime);
     meter_finish(&self.meter, &usage, main_thread);
     if (ended_by_itself)
         explain_end(&self, status, &leftovers);
-    openmp_remove_file(settings);
     disk_sweep(settings, &self.report.layers);
     return self.report;
 }

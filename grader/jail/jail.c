@@ -20,7 +20,7 @@ static _Noreturn void be_cleaner(const char *root, int pipe_from_grader)
     dup2(pipe_from_grader, STDIN_FILENO);
     close(STDOUT_FILENO);
     close(STDERR_FILENO);
-    privilege_close_descriptors();
+    privilege_close_descriptors(-1);
     char nothing;
     while (read(STDIN_FILENO, &nothing, 1) > 0)
         continue;

@@ -67,6 +67,10 @@ static void add_confinement(GStrvBuilder *arguments, const Jail *jail, const Job
     add_option(arguments, "--uid=%u", spec->job_folder->uid);
     add_option(arguments, "--read=%s", spec->job_folder->path);
     add_option(arguments, "--write=/dev/null");
+    if (spec->policy != JOB_UNPACK)
+        add_option(arguments, "--scratch=%s/tmp-%08x", spec->job_folder->path, g_random_int());
+    if (spec->cores_library)
+        add_option(arguments, "--cores-library=%s", spec->cores_library);
     for (guint i = 0; i < jail->readable->len; i++)
         add_option(arguments, "--read=%s", (char *)jail->readable->pdata[i]);
 }
@@ -79,6 +83,7 @@ static void add_limits(GStrvBuilder *arguments, const JobSpec *spec)
     add_option(arguments, "--memory=%" G_GUINT64_FORMAT, spec->limits.memory);
     add_option(arguments, "--disk=%" G_GUINT64_FORMAT, spec->limits.disk);
     add_option(arguments, "--output=%" G_GUINT64_FORMAT, spec->limits.output);
+    add_option(arguments, "--stack=%" G_GUINT64_FORMAT, spec->limits.stack);
     add_option(arguments, "--tasks=%u", spec->limits.processes);
     for (size_t cpu = 0; spec->cpus && cpu < CPU_SETSIZE; cpu++) {
         if (CPU_ISSET(cpu, spec->cpus))
@@ -113,9 +118,9 @@ static gboolean spawn(Job *job, const Jail *jail, const JobSpec *spec, const int
 }
 
 /* Files rather than pipes: a timed program must never wait for the grader to read. */
-static int open_capture(const char *path, const JobFolder *job_folder)
+static int open_capture(const char *path, const JobFolder *job_folder, gboolean is_log)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | (is_log ? O_APPEND : 0) | O_CLOEXEC, 0600);
     if (fd >= 0 && job_folder && job_folder->uid &&
         fchown(fd, job_folder->uid, job_folder->uid) != 0) {
         close(fd);
@@ -137,8 +142,10 @@ Job *job_new(const Jail *jail, const JobSpec *spec, GError **error)
     job->control = ends[0];
     g_auto(Descriptor) control = ends[1];
     g_auto(Descriptor) in = open(spec->input ? spec->input : "/dev/null", O_RDONLY | O_CLOEXEC);
-    g_auto(Descriptor) out = open_capture(job->capture_paths[0], spec->job_folder);
-    g_auto(Descriptor) err = open_capture(job->capture_paths[1], spec->job_folder);
+    g_auto(Descriptor) out =
+        open_capture(job->capture_paths[0], spec->job_folder, spec->policy == JOB_BUILD);
+    g_auto(Descriptor) err = open_capture(job->capture_paths[1], spec->job_folder,
+                                          spec->policy != JOB_RUN && spec->policy != JOB_DIAGNOSE);
     if (control < 0 || in < 0 || out < 0 || err < 0) {
         fault_errno(error, "open the streams of", spec->command[0]);
         return NULL;
@@ -185,6 +192,9 @@ gboolean job_continue(Job *job, double until, GError **error)
     if (report->end == SANDBOX_HOST_FAULT) {
         fault(error, FAULT_HOST, "The sandbox could not %s: %s", report->problem,
               g_strerror(report->code));
+        if (strstr(report->problem, "ulimit"))
+            return fault_hint(error,
+                              "Start perfgrade from a shell in which that limit was not lowered.");
         return fault_hint(error,
                           "Run `perfgrade doctor` on this host. Jobs work in TMPDIR (by "
                           "default /var/tmp), which needs room, and must be open to all users.");
@@ -248,6 +258,8 @@ static char *describe_signal(int number)
     if (number == SIGSYS)
         return g_strdup(
             "made a system call of another architecture, as programs built with -m32 do");
+    if (number == SIGXFSZ)
+        return g_strdup("made a file or an output larger than the disk and output limits");
     if (number == SIGKILL)
         return g_strdup("was killed (SIGKILL), most likely for using all of the machine's memory");
     const char *name = sigabbrev_np(number);

@@ -18,7 +18,8 @@ typedef struct {
     const char *directory;
     const char *input; /* the file for standard input, or NULL */
     gboolean processes;
-    const cpu_set_t *cpus; /* may be NULL */
+    const char *cores_library; /* see sandbox/preload/cores.c; may be NULL */
+    const cpu_set_t *cpus;     /* may be NULL */
     Limits limits;
 } JobSpec;
 

@@ -6,7 +6,6 @@
 #include "grader/rubric/document.h"
 #include "grader/workload/placeholders.h"
 
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 static json_t *own_text(char *text)
@@ -189,16 +188,10 @@ char *key_of_tools(Lab *lab, const Check *check)
 
 char *key_of_machine(Jail *jail, gboolean with_tools)
 {
-    static const int limits[] = {RLIMIT_STACK, RLIMIT_AS, RLIMIT_DATA, RLIMIT_CPU};
     g_autoptr(json_t) host = host_describe();
     g_autoptr(RustToolchain) rust = with_tools ? rust_find(jail, NULL, NULL) : NULL;
     json_t *key =
         json_pack("[OOs?o?]", json_object_get(host, "architecture"), json_object_get(host, "cpu"),
                   rust ? rust->version : NULL, with_tools ? describe_tools(jail, NULL) : NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        struct rlimit limit = {0};
-        getrlimit(limits[i], &limit);
-        json_append_printf(key, "%ju", (uintmax_t)limit.rlim_cur);
-    }
     return document_digest(key);
 }

@@ -6,15 +6,20 @@ const BuildSpec build_spec_defaults = {
                .memory = 4ULL << 30,
                .processes = 1024,
                .disk = 4ULL << 30,
-               .output = 64 << 20},
+               .output = 64 << 20,
+               .stack = 8 << 20},
 };
 
 gboolean read_limits(Rubric *rubric, const Node *node, void *target, GError **error)
 {
     static const Field fields[] = {
-        FIELD(Limits, seconds, read_seconds, OPTIONAL), FIELD(Limits, memory, read_size, OPTIONAL),
-        FIELD(Limits, processes, read_count, OPTIONAL), FIELD(Limits, disk, read_size, OPTIONAL),
-        FIELD(Limits, output, read_size, OPTIONAL),     {0},
+        FIELD(Limits, seconds, read_seconds, OPTIONAL),
+        FIELD(Limits, memory, read_size, OPTIONAL),
+        FIELD(Limits, processes, read_count, OPTIONAL),
+        FIELD(Limits, disk, read_size, OPTIONAL),
+        FIELD(Limits, output, read_size, OPTIONAL),
+        FIELD(Limits, stack, read_size, OPTIONAL),
+        {0},
     };
     return schema_read_fields(rubric, node, fields, target, error);
 }

@@ -9,6 +9,7 @@ typedef struct {
     unsigned processes; /* threads count too */
     guint64 disk;
     guint64 output;
+    guint64 stack; /* 0, for perfgrade's own jobs, keeps the limits of its shell */
 } Limits;
 
 typedef struct {

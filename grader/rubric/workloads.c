@@ -7,7 +7,8 @@ static const Workload defaults = {
                .memory = 2ULL << 30,
                .processes = 1024,
                .disk = 1ULL << 30,
-               .output = 256 << 20},
+               .output = 256 << 20,
+               .stack = 8 << 20},
     .expect.statuses = {[0] = TRUE},
 };
 

@@ -2,8 +2,10 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
+#include "grader/base/host.h"
 #include "grader/base/text.h"
 #include "grader/workload/placeholders.h"
+#include "grader/workload/refusal.h"
 #include "grader/workload/reproduce.h"
 
 #include <locale.h>
@@ -30,7 +32,7 @@ static GStrv command_of(const Run *run, const Build *build, GError **error)
 static GStrv environment_of(const RunContext *context)
 {
     static const char *const defaults[] = {"OMP_NUM_THREADS={cores}", "RAYON_NUM_THREADS={cores}",
-                                           "KMP_DUPLICATE_LIB_OK=TRUE", /* see sandbox/openmp.h */
+
                                            NULL};
     g_auto(GStrv) settings = words_join(defaults, context->workload->env);
     return placeholders_fill((Words)settings, context->workload, context->seed, NULL);
@@ -63,6 +65,28 @@ static char *usual_place(const Build *build)
                       : g_build_filename(dir, in_cmake ? "build" : place, in_cmake, NULL);
 }
 
+gboolean run_program_names(GBytes *program, const char *name)
+{
+    gsize size = 0;
+    const void *bytes = g_bytes_get_data(program, &size);
+    g_autoptr(GString) whole = g_string_new_len("", 1);
+    g_string_append(whole, name);
+    return bytes && memmem(bytes, size, whole->str, whole->len + 1);
+}
+
+/* NULL for a program with ASan, whose runtime refuses to start after another library. */
+static char *bring_cores_library(const Build *build)
+{
+    g_autoptr(GBytes) program = files_map(build->artifact, NULL);
+    if (!program || run_program_names(program, "__asan_init"))
+        return NULL;
+    g_autofree char *installed = host_installed_path("libexec/perfgrade/perfgrade-cores.so");
+    g_autofree char *library = g_build_filename(build->job_folder->path, "cores.so", NULL);
+    gboolean is_there =
+        g_file_test(library, G_FILE_TEST_EXISTS) || files_share(installed, library, NULL);
+    return is_there ? g_steal_pointer(&library) : NULL;
+}
+
 Run *run_new(const RunContext *context, const char *inputs, const Build *build, RunMode mode,
              const cpu_set_t *cpus, GError **error)
 {
@@ -70,6 +94,8 @@ Run *run_new(const RunContext *context, const char *inputs, const Build *build, 
     g_autoptr(Run) run = g_new0(Run, 1);
     run->context = *context;
     run->inputs = inputs;
+    run->artifact = g_strdup(build->artifact);
+    run->may_fork = workload->processes;
     run->program = usual_place(build);
     run->folder = g_strdup_printf("%s/run-%08x", build->job_folder->path, g_random_int());
     run->work = g_build_filename(run->folder, "work", NULL);
@@ -83,6 +109,7 @@ Run *run_new(const RunContext *context, const char *inputs, const Build *build, 
     g_autofree char *input = workload->standard_input
                                  ? g_build_filename(run->work, workload->standard_input, NULL)
                                  : NULL;
+    g_autofree char *cores_library = bring_cores_library(build);
     JobSpec spec = {
         .policy = mode == RUN_TIMED ? JOB_RUN : JOB_DIAGNOSE,
         .job_folder = build->job_folder,
@@ -92,6 +119,7 @@ Run *run_new(const RunContext *context, const char *inputs, const Build *build, 
         .directory = run->work,
         .input = input,
         .processes = workload->processes,
+        .cores_library = cores_library,
         .cpus = cpus,
         .limits = workload->limits,
     };
@@ -110,6 +138,7 @@ void run_free(Run *run)
     g_free(run->folder);
     g_free(run->work);
     g_free(run->program);
+    g_free(run->artifact);
     g_free(run);
 }
 
@@ -130,6 +159,13 @@ gboolean run_fail(const Run *run, Failure failure, GError **error)
     g_autofree char *joined = g_strjoinv(" ", arguments);
     failure.workload = workload->name;
     g_autofree char *command = reproduce_command(run);
+    /* In the quote, which a hidden workload does not show: the program chooses what is refused. */
+    g_autofree char *refusal = refusal_describe(run);
+    g_autofree char *quote =
+        refusal
+            ? g_strjoin("\n", refusal, failure.quote && *failure.quote ? failure.quote : NULL, NULL)
+            : NULL;
+    failure.quote = quote ? quote : failure.quote;
     failure.arguments = joined;
     failure.command = command;
     failure.hidden = workload->hidden;

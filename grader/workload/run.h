@@ -10,6 +10,8 @@ typedef struct {
     char *folder;
     char *work;
     char *program; /* where a student's own build usually leaves it, from the lab's top folder */
+    char *artifact;
+    gboolean may_fork;
     Job *job;
 } Run;
 
@@ -20,6 +22,9 @@ Run *run_new(const RunContext *context, const char *inputs, const Build *build, 
              const cpu_set_t *cpus, GError **error);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+/* Whether a program's bytes hold `name` as a whole string, as its symbols do. */
+gboolean run_program_names(GBytes *program, const char *name);
 
 /* Sets the student's fault unless the program ended with an expected status. */
 gboolean run_check_end(const Run *run, GError **error);

@@ -3,7 +3,7 @@
  * compiling one with libseccomp would cost each launch more than all else together.
  *
  * Whatever is not listed answers ENOSYS, the one error on which libc falls back. That covers
- * clone3, io_uring, keyrings, namespaces, mounts, SysV IPC, POSIX queues, extended attributes and
+ * clone3, io_uring, keyrings, namespaces, mounts, SysV IPC, POSIX queues, asynchronous I/O and
  * every call that is yet to be invented. A call of another architecture kills the process.
  */
 #include "sandbox/conditions.h"
@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -26,7 +27,6 @@ enum {
     ALWAYS = 0,
     THREADS_ONLY = NOT(PROCESSES),
     SIGNALS_OPEN = NOT(SIGNALS_SCOPED),
-    TRUNCATION_OPEN = NOT(TRUNCATION_SCOPED),
     SHARED_UID_BUILD = NOT(OWN_UID) | BUILDING,
     SHARED_UID_RUN = NOT(OWN_UID | BUILDING),
 };
@@ -56,10 +56,12 @@ typedef struct {
 #define IS(argument, value) {argument, UINT32_MAX, (uint32_t)(value)}
 #define HAS(argument, bit) {argument, bit, bit}
 #define LACKS(argument, bit) {argument, bit, 0}
+#define OPENS(argument, flags) {argument, O_ACCMODE | O_TRUNC, flags}
 // clang-format on
 #define S(name) SCMP_SYS(name)
 #define ALLOW SCMP_ACT_ALLOW
 #define PRETEND SCMP_ACT_ERRNO(0)
+#define ASK(question) SCMP_ACT_TRACE(ASK_##question)
 
 enum {
     NAMESPACES = CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER |
@@ -67,6 +69,7 @@ enum {
     LEAK_CHECKER = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_UNTRACED,
     AS_BINARY_TREE = 2,
     SOCKET_TYPE = 0xf,
+    SIGNAL_BITS = 0x3f,
     RISKY_MODE = S_ISUID | S_ISGID | S_IWGRP | S_IWOTH,
 };
 
@@ -74,30 +77,33 @@ enum {
 #define ANY_OTHER_MODE(n) \
     IF(LACKS(n, S_IRUSR), LACKS(n, S_IWUSR), LACKS(n, S_IXUSR), HAS(n, S_ISUID), HAS(n, S_ISGID), \
        HAS(n, S_IWGRP), HAS(n, S_IWOTH))
-#define TRUNCATES_ONLY_TO_WRITE(n) \
-    IF(LACKS(n, O_TRUNC), {n, O_ACCMODE, O_WRONLY}, {n, O_ACCMODE, O_RDWR})
+#define OPENS_TO_WRITE(n) \
+    IF(OPENS(n, O_WRONLY), OPENS(n, O_RDWR), OPENS(n, O_WRONLY | O_TRUNC), \
+       OPENS(n, O_RDWR | O_TRUNC))
 
 // clang-format off
 static const Group groups[] = {
     /* The process's own memory, threads, signal handlers and clocks. */
     {ALWAYS, ALLOW, CALLS(
-        S(brk), S(mmap), S(munmap), S(mremap), S(mprotect), S(madvise), S(msync), S(mlock),
-        S(munlock), S(mlockall), S(membarrier), S(get_mempolicy), S(set_mempolicy), S(mbind),
+        S(brk), S(mmap), S(munmap), S(mremap), S(mprotect), S(madvise), S(msync), S(mincore),
+        S(remap_file_pages), S(pkey_alloc), S(pkey_free), S(pkey_mprotect), S(get_robust_list),
+        S(futex_waitv), S(membarrier), S(get_mempolicy), S(set_mempolicy), S(mbind),
         S(futex), S(set_tid_address), S(set_robust_list), S(rseq), S(arch_prctl), S(personality),
-        S(sched_yield), S(exit), S(exit_group), S(execve), S(execveat), S(wait4), S(waitid),
-        S(rt_sigaction), S(rt_sigprocmask), S(rt_sigreturn), S(rt_sigpending), S(rt_sigsuspend),
+        S(sched_yield), S(exit), S(exit_group), S(execveat), S(wait4), S(waitid),
+        S(signalfd), S(rt_sigprocmask), S(rt_sigreturn), S(rt_sigpending), S(rt_sigsuspend),
         S(rt_sigtimedwait), S(sigaltstack), S(signalfd4), S(pause), S(restart_syscall),
         S(clock_gettime), S(clock_getres), S(clock_nanosleep), S(nanosleep), S(gettimeofday),
         S(time), S(times), S(alarm), S(setitimer), S(getitimer), S(timer_create),
         S(timer_settime), S(timer_gettime), S(timer_delete), S(timerfd_create),
-        S(timerfd_settime), S(setrlimit), S(umask)), ANY},
+        S(timerfd_settime), S(timerfd_gettime), S(timer_getoverrun), S(setrlimit), S(umask)), ANY},
     /* Questions that change nothing. */
     {ALWAYS, ALLOW, CALLS(
         S(getpid), S(getppid), S(gettid), S(getpgrp), S(getpgid), S(getsid), S(getuid),
         S(geteuid), S(getgid), S(getegid), S(getgroups), S(getresuid), S(getresgid), S(getcpu),
         S(getrlimit), S(getrusage), S(getpriority), S(getrandom), S(uname), S(sysinfo), S(getcwd),
         S(sched_getaffinity), S(sched_getparam), S(sched_getscheduler),
-        S(sched_get_priority_max), S(sched_get_priority_min)), ANY},
+        S(sched_get_priority_max), S(sched_get_priority_min), S(sched_getattr),
+        S(sched_rr_get_interval), S(ioprio_get), S(capget)), ANY},
     /* Descriptors that the process holds. */
     {ALWAYS, ALLOW, CALLS(
         S(read), S(readv), S(pread64), S(preadv), S(write), S(writev), S(pwrite64), S(pwritev),
@@ -105,40 +111,61 @@ static const Group groups[] = {
         S(ppoll), S(select), S(pselect6), S(epoll_create), S(epoll_create1), S(epoll_ctl),
         S(epoll_wait), S(epoll_pwait), S(sendfile), S(splice), S(copy_file_range), S(fadvise64),
         S(flock), S(fsync), S(fdatasync), S(ftruncate), S(fstat), S(fstatfs), S(getdents),
-        S(getdents64),
+        S(getdents64), S(preadv2), S(pwritev2), S(readahead), S(vmsplice), S(tee), S(eventfd),
+        S(sync_file_range), S(close_range), S(epoll_pwait2), S(sendmmsg), S(recvmmsg),
         S(fchdir), S(sendto), S(recvfrom), S(sendmsg), S(recvmsg), S(shutdown), S(getsockopt),
-        S(setsockopt), S(getsockname)), ANY},
+        S(setsockopt), S(getsockname), S(getpeername)), ANY},
+    /* It counts against the disk limit, as any file without a name does. */
+    {ALWAYS, ALLOW, CALLS(S(memfd_create)), ANY},
     /* Paths, which the uid and Landlock decide. */
-    {ALWAYS, ALLOW, CALLS(
-        S(stat), S(lstat), S(newfstatat), S(statx), S(statfs), S(access), S(faccessat),
-        S(faccessat2), S(readlink), S(readlinkat), S(chdir), S(creat), S(mkdir), S(mkdirat),
-        S(rmdir), S(unlink), S(unlinkat), S(rename), S(renameat), S(renameat2), S(link),
-        S(linkat), S(symlink), S(symlinkat), S(mknod), S(mknodat)), ANY},
+    {ALWAYS, ALLOW, CALLS(S(chdir), S(symlink), S(symlinkat)), ANY},
+    {ALWAYS, ASK(CHANGE), CALLS(S(creat), S(mkdir), S(mkdirat), S(execve)), ANY},
+    {ALWAYS, ASK(PATH), CALLS(
+        S(stat), S(lstat), S(statfs), S(access), S(faccessat), S(faccessat2), S(readlink),
+        S(readlinkat), S(rmdir), S(unlink), S(unlinkat), S(rename), S(renameat), S(renameat2),
+        S(link), S(linkat), S(mknod), S(mknodat), S(statx)), ANY},
+    /* libc spells fstat with an empty path. */
+    {ALWAYS, ALLOW, CALLS(S(newfstatat)), IF(HAS(3, AT_EMPTY_PATH))},
+    {ALWAYS, ASK(PATH), CALLS(S(newfstatat)), IF(LACKS(3, AT_EMPTY_PATH))},
+    /* listener.c tells why. SIGCHLD is 17, and these match every other number. */
+    {ALWAYS, ASK(PATH), CALLS(S(rt_sigaction)), IF({0, SIGNAL_BITS, SIGCHLD})},
+    {ALWAYS, ALLOW, CALLS(S(rt_sigaction)), IF(
+        LACKS(0, 1), HAS(0, 2), HAS(0, 4), HAS(0, 8), LACKS(0, 16), HAS(0, 32))},
 
     /* Without F_SETOWN and FIOSETOWN, which send signals, and leases, which stall others. */
     {ALWAYS, ALLOW, CALLS(S(fcntl)), IF(
         IS(1, F_DUPFD), IS(1, F_DUPFD_CLOEXEC), IS(1, F_GETFD), IS(1, F_SETFD), IS(1, F_GETFL),
         IS(1, F_SETFL), IS(1, F_GETLK), IS(1, F_SETLK), IS(1, F_SETLKW), IS(1, F_OFD_GETLK),
-        IS(1, F_OFD_SETLK), IS(1, F_OFD_SETLKW), IS(1, F_GETPIPE_SZ))},
+        IS(1, F_OFD_SETLK), IS(1, F_OFD_SETLKW), IS(1, F_GETPIPE_SZ), IS(1, F_SETPIPE_SZ),
+        IS(1, F_ADD_SEALS), IS(1, F_GET_SEALS))},
     {ALWAYS, ALLOW, CALLS(S(ioctl)), IF(
         IS(1, TCGETS), IS(1, TIOCGWINSZ), IS(1, TIOCGPGRP), IS(1, FIONBIO), IS(1, FIONREAD),
         IS(1, FIOCLEX), IS(1, FIONCLEX))},
     /* Without PR_SET_PDEATHSIG and PR_SET_DUMPABLE, which would hide it from the supervisor. */
     {ALWAYS, ALLOW, CALLS(S(prctl)), IF(
         IS(0, PR_SET_NAME), IS(0, PR_GET_NAME), IS(0, PR_GET_DUMPABLE), IS(0, PR_SET_PTRACER),
-        IS(0, PR_SET_TIMERSLACK), IS(0, PR_SET_THP_DISABLE))},
+        IS(0, PR_SET_TIMERSLACK), IS(0, PR_GET_TIMERSLACK), IS(0, PR_SET_THP_DISABLE),
+        IS(0, PR_GET_THP_DISABLE), IS(0, PR_CAPBSET_READ), IS(0, PR_GET_NO_NEW_PRIVS))},
     {ALWAYS, ALLOW, CALLS(S(prlimit64)), IF(IS(0, 0), IS(0, OWN_PID))},
 
     /* No network and no local sockets. cargo needs pairs; a datagram pair could reach others. */
-    {ALWAYS, SCMP_ACT_ERRNO(EACCES), CALLS(S(socket)), ANY},
+    {ALWAYS, ASK(SOCKET), CALLS(S(socket)), ANY},
     {ALWAYS, ALLOW, CALLS(S(socketpair)), IF(
         {1, SOCKET_TYPE, SOCK_STREAM}, {1, SOCKET_TYPE, SOCK_SEQPACKET})},
     /* It would fill the disk between two polls. libc then writes the blocks itself. */
     {ALWAYS, SCMP_ACT_ERRNO(EOPNOTSUPP), CALLS(S(fallocate)), ANY},
+    /* As on a file system that has no extended attributes, which every copying tool expects. */
+    {ALWAYS, SCMP_ACT_ERRNO(EOPNOTSUPP), CALLS(
+        S(getxattr), S(lgetxattr), S(fgetxattr), S(listxattr), S(llistxattr), S(flistxattr),
+        S(setxattr), S(lsetxattr), S(fsetxattr), S(removexattr), S(lremovexattr),
+        S(fremovexattr)), ANY},
+    /* Hosts differ in how much may be locked, and a sync would stall the neighbours. */
+    {ALWAYS, PRETEND, CALLS(
+        S(mlock), S(mlock2), S(munlock), S(mlockall), S(munlockall), S(sync), S(syncfs)), ANY},
     /* The tree stays one process group, which one signal stops, on the cores that it was given. */
     {ALWAYS, PRETEND, CALLS(
         S(setsid), S(setpgid), S(sched_setaffinity), S(sched_setscheduler), S(sched_setparam),
-        S(setpriority)), ANY},
+        S(setpriority), S(sched_setattr), S(ioprio_set)), ANY},
     /* posix_spawn resets its ids. With no_new_privs there are no others to take. */
     {ALWAYS, PRETEND, CALLS(
         S(setresuid), S(setresgid), S(chown), S(fchown), S(lchown), S(fchownat)), ANY},
@@ -146,6 +173,8 @@ static const Group groups[] = {
     {PROCESSES, ALLOW, CALLS(S(fork), S(vfork)), ANY},
     {PROCESSES, ALLOW, CALLS(S(clone)), IF(LACKS(0, NAMESPACES))},
     {THREADS_ONLY, ALLOW, CALLS(S(clone)), IF({0, NAMESPACES | CLONE_THREAD, CLONE_THREAD})},
+    {THREADS_ONLY, ASK(PROCESS), CALLS(S(fork), S(vfork)), ANY},
+    {THREADS_ONLY, ASK(PROCESS), CALLS(S(clone)), IF(LACKS(0, CLONE_THREAD | CLONE_UNTRACED))},
     /* LeakSanitizer stops the program from a helper task. */
     {DIAGNOSING | THREADS_ONLY, ALLOW, CALLS(S(clone)), IF(IS(0, LEAK_CHECKER))},
     {DIAGNOSING, ALLOW, CALLS(S(ptrace)), ANY},
@@ -155,16 +184,20 @@ static const Group groups[] = {
     {SIGNALS_OPEN, ALLOW, CALLS(S(kill), S(tgkill)), IF(
         IS(0, 0), IS(0, OWN_PID), IS(0, OWN_GROUP))},
 
-    {TRUNCATION_SCOPED, ALLOW, CALLS(S(open), S(openat), S(truncate)), ANY},
-    {TRUNCATION_OPEN, ALLOW, CALLS(S(open)), TRUNCATES_ONLY_TO_WRITE(1)},
-    {TRUNCATION_OPEN, ALLOW, CALLS(S(openat)), TRUNCATES_ONLY_TO_WRITE(2)},
+    {ALWAYS, ASK(CHANGE), CALLS(S(open)), OPENS_TO_WRITE(1)},
+    {ALWAYS, ASK(CHANGE), CALLS(S(openat)), OPENS_TO_WRITE(2)},
+    {ALWAYS, ASK(PATH), CALLS(S(open)), IF(OPENS(1, O_RDONLY))},
+    {ALWAYS, ASK(PATH), CALLS(S(openat)), IF(OPENS(2, O_RDONLY))},
+    {TRUNCATION_SCOPED, ASK(PATH), CALLS(S(open)), IF(OPENS(1, O_RDONLY | O_TRUNC))},
+    {TRUNCATION_SCOPED, ASK(PATH), CALLS(S(openat)), IF(OPENS(2, O_RDONLY | O_TRUNC))},
+    {TRUNCATION_SCOPED, ASK(PATH), CALLS(S(truncate)), ANY},
 
-    /* Landlock guards neither modes nor times. Under the user's own uid a run changes none, and
-     * a build sets only the modes of programs and folders, which lock nobody out. */
-    {OWN_UID, ALLOW, CALLS(
-        S(chmod), S(fchmod), S(fchmodat), S(utime), S(utimes), S(utimensat)), ANY},
-    {SHARED_UID_RUN, PRETEND, CALLS(
-        S(chmod), S(fchmod), S(fchmodat), S(utime), S(utimes), S(utimensat)), ANY},
+    /* Landlock guards neither modes nor times. Under the user's own uid the supervisor changes a
+     * run's, and a build sets only the modes of programs and folders, which lock nobody out. */
+    {OWN_UID, ALLOW, CALLS(S(fchmod), S(utime), S(utimes)), ANY},
+    {OWN_UID, ASK(PATH), CALLS(S(chmod), S(fchmodat), S(utimensat)), ANY},
+    {SHARED_UID_RUN, ASK(ATTRIBUTES), CALLS(S(chmod), S(fchmod), S(fchmodat), S(utimensat)), ANY},
+    {SHARED_UID_RUN, PRETEND, CALLS(S(utime), S(utimes)), ANY},
     {SHARED_UID_BUILD, ALLOW, CALLS(S(utime), S(utimes), S(utimensat)), ANY},
     {SHARED_UID_BUILD, ALLOW, CALLS(S(chmod), S(fchmod)), KEEPS_OWNER_ACCESS(1)},
     {SHARED_UID_BUILD, PRETEND, CALLS(S(chmod), S(fchmod)), ANY_OTHER_MODE(1)},

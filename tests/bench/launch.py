@@ -11,7 +11,7 @@ uid = ["--uid=2010000001"] if os.geteuid() == 0 else []
 times = race({
     "bare": ["/bin/true"],
     "perfgrade": [installed() / "libexec/perfgrade/perfgrade-sandbox", *uid, *grants, f"--write={work}", "--write=/dev/null",
-                  f"--dir={work}", "--", "/bin/true"],
+                  f"--dir={work}", f"--scratch={SCRATCH}/tmp", "--stack=8388608", f"--cpu={min(os.sched_getaffinity(0))}", "--", "/bin/true"],
     "bubblewrap": ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "/bin/true"],
 }, 1000)
 ours, theirs = (times[name] - times["bare"] for name in ("perfgrade", "bubblewrap"))

@@ -160,6 +160,8 @@ class Case(unittest.TestCase):
         environment = dict(os.environ, G_SLICE="always-malloc", XDG_CACHE_HOME=str(self.folder / "cache"))
         if mode == "gradescope":
             command.insert(0, BUILD / "bin/old-kernel")
+        if mode == "container":  # root with Landlock, but without the two capabilities that Docker withholds
+            command[:0] = ["setpriv", "--bounding-set", "-sys_admin,-sys_ptrace"]
         if mode == "user" and IS_ROOT:
             sh("chown", "-hR", f"{ORDINARY_UID}:{ORDINARY_UID}", self.folder)
             environment = {"PATH": users_path(), "HOME": str(self.folder), "G_SLICE": "always-malloc", **self.sanitizer_options}

@@ -11,7 +11,7 @@ A file has `cases`, by name, and any key of a case as a default. A case has:
   pack       "crate", or commands that write the archive $OUT; else the folder is graded
   options    more arguments for `grade`
   scratch_files  files to write in TMPDIR
-  modes      any of root, user and gradescope
+  modes      any of root, user, gradescope and container
   oldest_cargo  the version that introduced what the case uses
   cores_needed  it is skipped on fewer
   reftable   true if it needs a git that has reftable

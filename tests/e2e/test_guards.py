@@ -5,7 +5,6 @@ import platform
 import re
 import shutil
 import socket
-import tempfile
 import unittest
 from pathlib import Path
 
@@ -47,9 +46,9 @@ class Guards(Case):
         return listener
 
     def set_stage(self, attempt, phase, more):
-        open_folder = Path(tempfile.mkdtemp(prefix="perfgrade-open-", dir="/tmp"))
+        open_folder = self.open_folder()
         open_folder.chmod(0o777)
-        mark = open_folder.name + "-mark"
+        mark = f"perfgrade-{open_folder.name}-mark"
         for path in (open_folder, f"/tmp/{mark}", f"/var/tmp/{mark}", f"/dev/shm/{mark}"):
             self.addCleanup(lambda p=Path(path): shutil.rmtree(p) if p.is_dir() else p.unlink(missing_ok=True))
         self.listen(socket.AF_UNIX, socket.SOCK_STREAM, str(open_folder / "stream"))
@@ -79,9 +78,11 @@ class Guards(Case):
             self.skipTest("too few cores")
         self.set_stage(attempt, phase, unguarded or {})
         # `grade` would refuse to work without its guards.
-        guarded = switches is None or re.fullmatch(r"abi=\d", switches)
+        guarded = switches is None or re.fullmatch(r"(abi=\d )?namespaces", switches)
         arguments = ("grade", "lab", "class/mine") if guarded else ("check", "class/mine", "--rubric", "lab")
-        result = self.json(*arguments, mode=mode, switches=switches, status=None, env={"COURSE_TOKEN": "x", "XDG_CACHE_HOME": str(self.folder / "cache")})
+        # With TMPDIR beside the lab, only a mount namespace takes the lab out of sight. Elsewhere the guards must hold.
+        env = {"COURSE_TOKEN": "x", "XDG_CACHE_HOME": str(self.folder / "cache"), "TMPDIR": str(self.open_folder())}
+        result = self.json(*arguments, mode=mode, switches=switches, status=None, env=env)
         self.assertMatches(result, {"status": "graded", "checks": {"before": {"score": 1}, "after": {"score": 1}}})
         return result["checks"][1]
 
@@ -90,7 +91,8 @@ class Guards(Case):
         self.assertMatches(self.run_attempt(attempt, phase, mode, switches), expected)
 
     def assert_through(self, attempt, phase, mode):
-        check = self.run_attempt(attempt, phase, mode, attempt.get("guards"), attempt.get("unguarded"))
+        switches = attempt.get("guards") and attempt["guards"] + ("" if "breach" in attempt else " scratch")
+        check = self.run_attempt(attempt, phase, mode, switches, attempt.get("unguarded"))
         if "got: through" not in check["message"] and attempt.get("kernel_may_lack"):
             self.skipTest("this kernel refuses it by itself")
         self.assertMatches(check, {"message": "got: through"})
@@ -100,7 +102,7 @@ class Guards(Case):
         code = ('struct stat s; const char *file = CLASS "/result.json"; chmod(file, 0755);'
                 "utimensat(AT_FDCWD, file, (struct timespec[]){{7}, {7}}, 0);"
                 "return stat(file, &s) == 0 && s.st_size == 2 && s.st_mtime == 7 && (s.st_mode & 0777) == 0755;")
-        self.assertMatches(self.run_attempt({"code": code}, "build", "user"), {"message": "got: through"})
+        self.assertMatches(self.run_attempt({"code": code}, "build", "user", "namespaces"), {"message": "got: through"})
 
 
 def add(name, method, *arguments):
@@ -114,7 +116,7 @@ for title, entry in yaml.safe_load((FIXTURES / "attempts.yaml").read_text()).ite
             add(f"{title} in a {where} as {host}", Guards.assert_held, entry, where, host)
         if "user" in modes and "breach" not in entry:
             for abi in (2, 3):
-                add(f"{title} in a {where} on ABI {abi}", Guards.assert_held, entry, where, "user", f"abi={abi}")
+                add(f"{title} in a {where} on ABI {abi}", Guards.assert_held, entry, where, "user", f"abi={abi} namespaces")
         if entry.get("guards") or "unguarded" in entry:
             add(f"{title} in a {where} unguarded", Guards.assert_through, entry, where, modes[0])
 

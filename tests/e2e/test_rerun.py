@@ -144,14 +144,14 @@ class Changes(Rerun):
         (self.folder / "class/ada/compile").chmod(0o755)
         self.assert_rerun_gives(ada=3)
 
-    def test_the_stack_limit_of_an_earlier_shell_does_not_last(self):
+    def test_the_stack_limit_of_the_shell_changes_no_grade(self):
         def stack(kilobytes):
             return ["sh", "-c", f'ulimit -S -s {kilobytes} && exec "$@"', "sh"]
 
         self.make_lab()
         self.make_class(ada=prints(5, "volatile char deep[20 << 20]; for (int i = sizeof deep; i > 0; i -= 4096) deep[i - 1] = 0;"), bob=FIVE)
-        self.batch(wrapper=stack(65536))
-        self.assert_rerun_gives(stack(8192), ada=0, bob=3)
+        self.batch(wrapper=stack(8192))
+        self.assert_rerun_gives(stack(65536), ada=0, bob=3)
 
     def test_what_changes_during_a_batch_is_not_stored_under_its_old_content(self):
         """On one core, the others wait while the first program is held. zoe shares zed's content, and never changes."""

@@ -1,9 +1,11 @@
 /* The file "switches" beside this launcher lists the guards to turn off, and may hold "abi=N" to
  * make the kernel seem to have an older Landlock. */
 #include "sandbox/breach.h"
+#include "sandbox/confine.h"
 #include "sandbox/disk.h"
 #include "sandbox/filter.h"
 #include "sandbox/landlock.h"
+#include "sandbox/mounts.h"
 #include "sandbox/privilege.h"
 
 #include <errno.h>
@@ -39,9 +41,9 @@ WRAP(bool, privilege_drop_to, uid_t uid)
     return is_off("uid") || __real_privilege_drop_to(uid);
 }
 
-WRAP(bool, privilege_close_descriptors, void)
+WRAP(bool, privilege_close_descriptors, int kept)
 {
-    return is_off("descriptors") || __real_privilege_close_descriptors();
+    return is_off("descriptors") || __real_privilege_close_descriptors(kept);
 }
 
 WRAP(int, landlock_usable_abi, void)
@@ -59,9 +61,23 @@ WRAP(bool, landlock_confine, const Settings *settings, int abi)
     return is_off("landlock") || __real_landlock_confine(settings, abi);
 }
 
-WRAP(bool, filter_install, const Settings *settings, const SandboxLayers *layers)
+WRAP(bool, filter_install, const Settings *settings, const SandboxLayers *layers, int channel)
 {
-    return is_off("seccomp") || __real_filter_install(settings, layers);
+    return is_off("seccomp") || __real_filter_install(settings, layers, channel);
+}
+
+/* As on Ubuntu 24.04, the attempt fails late. */
+WRAP(bool, mounts_enter, const Settings *settings)
+{
+    return __real_mounts_enter(settings) && !is_off("namespaces");
+}
+
+WRAP(SandboxLayers, confine_layers, const Settings *settings)
+{
+    SandboxLayers layers = __real_confine_layers(settings);
+    if (is_off("scratch"))
+        layers.scratch = SCRATCH_SHARED;
+    return layers;
 }
 
 WRAP(void, disk_sweep, const Settings *settings, const SandboxLayers *layers)

@@ -7,6 +7,7 @@
 #include "sandbox/mounts.h"
 #include "sandbox/privilege.h"
 #include "sandbox/proc.h"
+#include "sandbox/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +20,7 @@
 enum { EXIT_SETUP_FAILED = 127 };
 
 typedef struct {
-    const Settings *settings;
+    Settings *settings;
     const SandboxLayers *layers;
     pid_t supervisor;
     int channel; /* takes descriptors to the supervisor */
@@ -77,7 +78,14 @@ static bool set_limits(const Child *child)
     return !child->handover->failed_step;
 }
 
-/* The supervisor holds the namespace, so that taking it down is no part of the command's time. */
+static bool send_path(const Child *child, const char *path, Sent what)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && listener_send_descriptor(child->channel, fd, what);
+}
+
+/* The supervisor measures the folders. It holds the namespace too, so that taking it down is no
+ * part of the command's time. */
 static bool mount_scratch(const Child *child)
 {
     if (child->layers->scratch != SCRATCH_MOUNTED)
@@ -86,8 +94,11 @@ static bool mount_scratch(const Child *child)
         child->handover->lacks_namespace = true;
         return false;
     }
-    int namespace = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-    return namespace >= 0 && listener_send_descriptor(child->channel, namespace, false);
+    for (int part = 0; part < SCRATCH_CORES; part++) {
+        if (!send_path(child, scratch_host_paths[part], SENT_FOLDER))
+            return false;
+    }
+    return send_path(child, "/proc/self/ns/mnt", SENT_NAMESPACE);
 }
 
 static bool preload_cores(const Child *child)
@@ -151,7 +162,7 @@ static const struct {
     {"apply Landlock", confine_files},          {"install the seccomp filter", filter_calls},
 };
 
-void confine_and_execute(const Settings *settings, const SandboxLayers *layers, pid_t supervisor,
+void confine_and_execute(Settings *settings, const SandboxLayers *layers, pid_t supervisor,
                          int channel, volatile Handover *handover)
 {
     const Child child = {settings, layers, supervisor, channel, handover};

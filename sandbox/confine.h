@@ -18,5 +18,5 @@ typedef struct {
 /* The layers that a command with these settings gets on this host. */
 SandboxLayers confine_layers(const Settings *settings);
 
-_Noreturn void confine_and_execute(const Settings *settings, const SandboxLayers *layers,
+_Noreturn void confine_and_execute(Settings *settings, const SandboxLayers *layers,
                                    pid_t supervisor, int channel, volatile Handover *handover);

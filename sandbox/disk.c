@@ -21,6 +21,7 @@ typedef struct {
     uid_t uid;
     uint64_t bytes;
     bool measurable;
+    dev_t device; /* of the folder being walked */
 } Tally;
 
 static bool reaches_shared_folders(const SandboxLayers *layers)
@@ -46,6 +47,16 @@ static TreeStep enter_if_open(const struct stat *info)
     return info->st_mode & S_IXOTH ? TREE_ENTER : TREE_SKIP;
 }
 
+/* A folder on another device is a granted one that is mounted there, and is not walked twice. */
+static TreeStep add_own(int parent, const char *name, const struct stat *info, void *data)
+{
+    Tally *tally = data;
+    if (parent == AT_FDCWD)
+        tally->device = info->st_dev;
+    bool is_mounted = S_ISDIR(info->st_mode) && info->st_dev != tally->device;
+    return is_mounted ? TREE_SKIP : add_entry(parent, name, info, data);
+}
+
 static TreeStep add_stray(int parent, const char *name, const struct stat *info, void *data)
 {
     Tally *tally = data;
@@ -67,7 +78,7 @@ uint64_t disk_used(const Settings *settings, const SandboxLayers *layers)
 {
     Tally tally = {.uid = settings->uid, .measurable = true};
     for (size_t i = 0; i < settings->writable.count; i++)
-        tally.measurable &= tree_walk(AT_FDCWD, settings->writable.items[i], add_entry, &tally);
+        tally.measurable &= tree_walk(AT_FDCWD, settings->writable.items[i], add_own, &tally);
     for (size_t i = 0; reaches_shared_folders(layers) && shared_folders[i]; i++)
         tree_walk(AT_FDCWD, shared_folders[i], add_stray, &tally);
     return tally.measurable ? tally.bytes : UINT64_MAX;

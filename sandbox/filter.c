@@ -66,7 +66,7 @@ bool filter_install(const Settings *settings, const SandboxLayers *layers, int c
                      layers->scratch == SCRATCH_REDIRECTED;
     int listener = tried.listener ? install(settings, &tried) : -1;
     if (listener >= 0)
-        return listener_send_descriptor(channel, listener, true);
+        return listener_send_descriptor(channel, listener, SENT_LISTENER);
     tried.listener = false;
     return install(settings, &tried) == 0;
 }

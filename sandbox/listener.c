@@ -24,22 +24,23 @@ static struct msghdr message_of(struct iovec *data, Rights *rights)
         .msg_iov = data, .msg_iovlen = 1, .msg_control = rights, .msg_controllen = sizeof *rights};
 }
 
-bool listener_send_descriptor(int channel, int fd, bool is_listener)
+bool listener_send_descriptor(int channel, int fd, Sent what)
 {
     Rights rights = {.header = {.cmsg_len = CMSG_LEN(sizeof fd),
                                 .cmsg_level = SOL_SOCKET,
                                 .cmsg_type = SCM_RIGHTS}};
     memcpy(CMSG_DATA(&rights.header), &fd, sizeof fd);
-    struct msghdr message = message_of(&(struct iovec){&is_listener, sizeof is_listener}, &rights);
+    struct msghdr message = message_of(&(struct iovec){&what, sizeof what}, &rights);
     return sendmsg(channel, &message, MSG_NOSIGNAL) > 0;
 }
 
-int listener_receive_descriptor(int channel, bool *is_listener)
+int listener_receive_descriptor(int channel, Sent *what)
 {
     Rights rights = {0};
-    struct msghdr message = message_of(&(struct iovec){is_listener, sizeof *is_listener}, &rights);
+    struct msghdr message = message_of(&(struct iovec){what, sizeof *what}, &rights);
     int fd = -1;
-    if (recvmsg(channel, &message, MSG_CMSG_CLOEXEC) > 0 && message.msg_controllen > 0)
+    if (recvmsg(channel, &message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT) > 0 &&
+        message.msg_controllen > 0)
         memcpy(&fd, CMSG_DATA(&rights.header), sizeof fd);
     return fd;
 }
@@ -74,7 +75,8 @@ static void note_path(const Call *call, const Settings *settings, SandboxReport 
     const char *path = call->paths[0];
     CallKind kind = call->shape->kind;
     if (*path != '/' || is_listed(&settings->writable, path) || is_below_any(streams, 2, path) ||
-        (is_below_any(scratch_host_paths, SCRATCH_CORES, path) && !is_listed(&settings->readable, path)))
+        (is_below_any(scratch_host_paths, SCRATCH_CORES, path) &&
+         !is_listed(&settings->readable, path)))
         return;
     if (kind == CALL_MAKE
             ? access(path, F_OK) != 0

@@ -4,10 +4,12 @@
 #include "sandbox/report.h"
 #include "sandbox/settings.h"
 
-/* Passes a descriptor from the child to the supervisor. Sets errno on failure. */
-bool listener_send_descriptor(int channel, int fd, bool is_listener);
+typedef enum { SENT_NAMESPACE, SENT_FOLDER, SENT_LISTENER } Sent;
 
-/* The next descriptor, or -1 once the child has closed its end. */
-int listener_receive_descriptor(int channel, bool *is_listener);
+/* Passes a descriptor from the child to the supervisor. Sets errno on failure. */
+bool listener_send_descriptor(int channel, int fd, Sent what);
+
+/* The next descriptor, or -1 if none is left. */
+int listener_receive_descriptor(int channel, Sent *what);
 
 void listener_answer(int listener, const Settings *settings, pid_t group, SandboxReport *report);

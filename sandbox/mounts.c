@@ -3,6 +3,7 @@
 #include "sandbox/proc.h"
 #include "sandbox/scratch.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,8 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+
+enum { SPARE_BYTES = 16 << 20 };
 
 static bool map_to_itself(const char *map, unsigned id)
 {
@@ -56,48 +59,57 @@ static void make_mount_point(char *target, size_t existing, bool is_folder)
         mknod(target, S_IFREG | 0644, 0);
 }
 
-/* Keeps in view the granted paths that lie in the host's folder. Landlock lets the command write to
- * all that is below its own, so nothing else may be there, and the mount must refuse writing. */
-static bool carry_over(const Settings *settings, int part, const StringList *paths)
+/* Keeps in view the granted paths that lie in the host's folder, which is the current one. Landlock
+ * lets the command write to all below its own, so nothing else may be there, and what it may only
+ * read needs a read-only mount. */
+static bool carry_over(const char *folder, const StringList *paths, bool is_writable)
 {
-    const char *own = settings->scratch_paths[part];
-    for (size_t i = 0; i < paths->count && paths->items[i] != settings->scratch_paths[0]; i++) {
-        const char *below = scratch_path_below(scratch_host_paths[part], paths->items[i]);
-        struct stat info;
-        if (!below || lstat(paths->items[i], &info) != 0 || S_ISLNK(info.st_mode))
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *below = scratch_path_below(folder, paths->items[i]);
+        if (!below)
             continue;
+        const char *source = below + strspn(below, "/");
         char target[PATH_MAX];
-        if (!*below || snprintf(target, sizeof target, "%s%s", own, below) >= PATH_MAX)
+        if (!*source || snprintf(target, sizeof target, "%s", paths->items[i]) >= PATH_MAX)
             return false;
-        make_mount_point(target, strlen(own), S_ISDIR(info.st_mode));
-        if (mount(paths->items[i], target, NULL, MS_BIND, NULL) != 0 ||
-            !set_access(target, paths == &settings->writable))
+        struct stat info;
+        if (lstat(source, &info) != 0 || S_ISLNK(info.st_mode))
+            continue;
+        make_mount_point(target, strlen(folder), S_ISDIR(info.st_mode));
+        if (mount(source, target, NULL, MS_BIND, NULL) != 0 || !set_access(target, is_writable))
             return false;
     }
     return true;
 }
 
-static bool replace(const Settings *settings, int part)
+/* Its size backs up the polled limit, and sits above it so that a poll can name the breach. */
+static bool replace(const Settings *settings, const char *folder)
 {
-    const char *own = settings->scratch_paths[part];
+    char options[64];
+    snprintf(options, sizeof options, "mode=1777,size=%" PRIu64,
+             settings->disk_bytes + SPARE_BYTES);
     struct stat info;
-    if (!own || lstat(scratch_host_paths[part], &info) != 0)
-        return true;
-    return !S_ISLNK(info.st_mode) && carry_over(settings, part, &settings->readable) &&
-           carry_over(settings, part, &settings->writable) &&
-           mount(own, scratch_host_paths[part], NULL, MS_BIND | MS_REC, NULL) == 0;
+    return lstat(folder, &info) == 0 && S_ISDIR(info.st_mode) && chdir(folder) == 0 &&
+           mount("tmpfs", folder, "tmpfs", MS_NOSUID | MS_NODEV, options) == 0 &&
+           carry_over(folder, &settings->readable, false) &&
+           carry_over(folder, &settings->writable, true);
 }
 
-bool mounts_enter(const Settings *settings)
+static bool replace_cores(const cpu_set_t *cpus)
+{
+    static const char list[] = "/tmp/.perfgrade-cores";
+    const char *hosts = scratch_host_paths[SCRATCH_CORES];
+    return CPU_COUNT(cpus) == 0 || access(hosts, F_OK) != 0 ||
+           (scratch_list_cores(list, cpus) && mount(list, hosts, NULL, MS_BIND, NULL) == 0 &&
+            unlink(list) == 0);
+}
+
+bool mounts_enter(Settings *settings)
 {
     bool entered = unshare_mounts() && mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0;
-    /* The folder that holds the scratch files goes last, since it shows them read-only. */
-    int last = -1;
-    for (int part = 0; entered && part < SCRATCH_PARTS; part++) {
-        if (scratch_path_below(scratch_host_paths[part], settings->scratch))
-            last = part;
-        else
-            entered = replace(settings, part);
-    }
-    return entered && (last < 0 || replace(settings, last));
+    for (int part = 0; entered && part < SCRATCH_CORES; part++)
+        entered = replace(settings, scratch_host_paths[part]);
+    for (int part = 0; part < SCRATCH_CORES; part++)
+        settings->writable.items[settings->writable.count++] = (char *)scratch_host_paths[part];
+    return entered && replace_cores(&settings->cpus) && chdir("/") == 0;
 }

@@ -11,7 +11,7 @@
 const char *const scratch_host_paths[SCRATCH_PARTS] = {
     "/tmp", "/var/tmp", "/dev/shm", [SCRATCH_CORES] = "/sys/devices/system/cpu/online"};
 
-static bool list_cores(const char *path, const cpu_set_t *cpus)
+bool scratch_list_cores(const char *path, const cpu_set_t *cpus)
 {
     FILE *list = fopen(path, "wxe");
     if (!list)
@@ -22,6 +22,13 @@ static bool list_cores(const char *path, const cpu_set_t *cpus)
             fprintf(list, "%zu%c", cpu, --left ? ',' : '\n');
     }
     return fclose(list) == 0;
+}
+
+void scratch_adopt(Settings *settings, int folder)
+{
+    char *path = settings->mounted_paths[settings->mounted_count++];
+    snprintf(path, sizeof *settings->mounted_paths, "/proc/self/fd/%d/.", folder);
+    settings->writable.items[settings->writable.count++] = path;
 }
 
 static bool make_folder(const char *path, uid_t uid)
@@ -38,7 +45,7 @@ bool scratch_create(Settings *settings)
             return false;
         settings->scratch_paths[part] = path;
         if (part == SCRATCH_CORES)
-            return list_cores(path, &settings->cpus);
+            return scratch_list_cores(path, &settings->cpus);
         if (!make_folder(path, settings->uid))
             return false;
         settings->writable.items[settings->writable.count++] = path;
@@ -48,10 +55,8 @@ bool scratch_create(Settings *settings)
 
 void scratch_remove(const Settings *settings)
 {
-    for (int part = 0; part < SCRATCH_PARTS && settings->scratch_paths[part]; part++) {
-        if (rmdir(settings->scratch_paths[part]) != 0)
-            tree_remove(AT_FDCWD, settings->scratch_paths[part]);
-    }
+    for (int part = 0; part < SCRATCH_PARTS && settings->scratch_paths[part]; part++)
+        tree_remove(AT_FDCWD, settings->scratch_paths[part]);
 }
 
 const char *scratch_path_below(const char *folder, const char *path)

@@ -41,6 +41,8 @@ typedef struct {
     char **command;
     const char *scratch; /* how the names of the scratch files start; NULL for none */
     char *scratch_paths[SCRATCH_PARTS];
+    char mounted_paths[SCRATCH_CORES][32];
+    size_t mounted_count;
     const char *cores_library; /* see preload/cores.c; may be NULL */
 } Settings;
 

@@ -82,6 +82,8 @@ static bool start_child_without_namespace(Supervisor *self)
     close(self->channel);
     *self->handover = (Handover){0};
     layers->scratch = layers->landlock_abi ? SCRATCH_REDIRECTED : SCRATCH_SHARED;
+    if (layers->scratch == SCRATCH_REDIRECTED && !scratch_create(self->settings))
+        return fail(self, "make its own /tmp", errno);
     getrusage(RUSAGE_CHILDREN, &self->first_try);
     return start_child(self);
 }
@@ -101,8 +103,7 @@ static bool prepare(Supervisor *self)
         mmap(NULL, sizeof(Handover), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (self->signals < 0 || self->handover == MAP_FAILED || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         return fail(self, "become a supervisor", errno);
-    return self->report.layers.scratch == SCRATCH_SHARED || scratch_create(self->settings) ||
-           fail(self, "make its own /tmp", errno);
+    return true;
 }
 
 /* Orphans are reaped as they end. The child waits, so that its id stays ours to signal. */
@@ -127,12 +128,14 @@ static bool is_untimed(const Settings *settings)
 
 static void receive_descriptor(Supervisor *self)
 {
-    bool is_listener = false;
-    int fd = listener_receive_descriptor(self->channel, &is_listener);
+    Sent what = SENT_NAMESPACE;
+    int fd = listener_receive_descriptor(self->channel, &what);
     if (fd < 0) {
         close(self->channel);
         self->channel = -1;
-    } else if (is_listener) {
+    } else if (what == SENT_FOLDER) {
+        scratch_adopt(self->settings, fd);
+    } else if (what == SENT_LISTENER) {
         self->listener = fd;
         self->report.layers.listener = true;
     }
@@ -332,6 +335,10 @@ SandboxReport supervise(Settings *settings)
     uint64_t not_its_own = proc_written_bytes(getpid()) + self.handover->setup_written_bytes;
     int status = kill_and_reap(self.child);
     self.report.written_bytes = proc_written_bytes(getpid()) - not_its_own;
+
+    /* A short command can end before the supervisor has taken all that it was sent. */
+    while (self.channel >= 0)
+        receive_descriptor(&self);
 
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LAST_CALL = 600 };
+enum { LAST_CALL = 600, WAIT_KILLABLE = 1 << 5 };
 
 int main(int argc, char **argv)
 {
@@ -26,6 +26,9 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < sizeof namespaces / sizeof *namespaces; i++)
         status |= seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(clone), 1,
                                    SCMP_A0(SCMP_CMP_MASKED_EQ, namespaces[i], namespaces[i]));
+    /* The sandbox asks for its listener with this flag. */
+    status |= seccomp_rule_add(filter, SCMP_ACT_ERRNO(EINVAL), SCMP_SYS(seccomp), 1,
+                               SCMP_A1(SCMP_CMP_MASKED_EQ, WAIT_KILLABLE, WAIT_KILLABLE));
     if (argc > 1 && status == 0 && seccomp_load(filter) == 0)
         execvp(argv[1], argv + 1);
     perror("old-kernel");

@@ -67,7 +67,7 @@ WRAP(bool, filter_install, const Settings *settings, const SandboxLayers *layers
 }
 
 /* As on Ubuntu 24.04, the attempt fails late. */
-WRAP(bool, mounts_enter, const Settings *settings)
+WRAP(bool, mounts_enter, Settings *settings)
 {
     return __real_mounts_enter(settings) && !is_off("namespaces");
 }

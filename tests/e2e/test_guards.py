@@ -50,7 +50,7 @@ class Guards(Case):
         open_folder.chmod(0o777)
         mark = f"perfgrade-{open_folder.name}-mark"
         for path in (open_folder, f"/tmp/{mark}", f"/var/tmp/{mark}", f"/dev/shm/{mark}"):
-            self.addCleanup(lambda p=Path(path): shutil.rmtree(p) if p.is_dir() else p.unlink(missing_ok=True))
+            self.addCleanup(lambda p=Path(path): shutil.rmtree(p) if p.is_dir() and not p.is_symlink() else p.unlink(missing_ok=True))
         self.listen(socket.AF_UNIX, socket.SOCK_STREAM, str(open_folder / "stream"))
         self.listen(socket.AF_UNIX, socket.SOCK_DGRAM, str(open_folder / "datagram"))
         port = self.listen(socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)).getsockname()[1]

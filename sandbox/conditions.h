@@ -10,7 +10,8 @@ typedef enum {
     OWN_UID = 1 << 3,
     SIGNALS_SCOPED = 1 << 4, /* the uid or Landlock keeps signals inside the sandbox */
     TRUNCATION_SCOPED = 1 << 5,
-    CONDITION_COMBINATIONS = 1 << 6,
+    LISTENING = 1 << 6, /* the supervisor can be asked */
+    CONDITION_COMBINATIONS = 1 << 7,
 } Condition;
 
 /* Stand-ins in a compiled filter, for values that are known only in the confined process. */
@@ -21,6 +22,7 @@ enum { OWN_PID = 0x7fffff01, OWN_GROUP = 0x7fffff02 };
 typedef enum {
     ASK_PROCESS = 1,
     ASK_SOCKET,
+    ASK_SIGNAL,
     ASK_ATTRIBUTES, /* of files, under the grader's own uid */
     ASK_CHANGE,     /* a path that may be refused */
     ASK_PATH,       /* any other that may name a scratch file */

@@ -15,7 +15,7 @@ enum { WAIT_KILLABLE = 1 << 5 };
 
 static unsigned conditions(const Settings *settings, const SandboxLayers *layers)
 {
-    return (settings->processes ? PROCESSES : 0) |
+    return (settings->processes ? PROCESSES : 0) | (layers->listener ? LISTENING : 0) |
            (settings->policy == POLICY_DIAGNOSE ? DIAGNOSING : 0) |
            (settings->policy == POLICY_BUILD ? BUILDING : 0) | (layers->uid ? OWN_UID : 0) |
            (layers->uid || layers->landlock_abi >= LANDLOCK_ABI_SIGNALS ? SIGNALS_SCOPED : 0) |
@@ -30,6 +30,7 @@ static uint32_t action_for(Question question, const Settings *settings, const Sa
     bool watches = layers->listener && settings->policy == POLICY_DIAGNOSE;
     switch (question) {
     case ASK_PROCESS: return layers->listener ? ask : SECCOMP_RET_ERRNO | ENOSYS;
+    case ASK_SIGNAL: return ask;
     case ASK_SOCKET: return layers->listener ? ask : SECCOMP_RET_ERRNO | EACCES;
     case ASK_ATTRIBUTES: return layers->listener ? ask : SECCOMP_RET_ERRNO;
     case ASK_CHANGE: return redirects || watches ? ask : SECCOMP_RET_ALLOW;

@@ -127,6 +127,17 @@ static void refuse_socket(const Call *call, SandboxReport *report)
     call_answer(call, -EACCES);
 }
 
+/* A pool ends its workers so. The process group is the whole tree, and nothing else. */
+static void allow_signal_within(const Call *call, pid_t group)
+{
+    pid_t target = (pid_t)call->stopped.data.args[0];
+    long its_group = target > 0 ? getpgid(target) : -(long)target;
+    if (target == 0 || its_group == group)
+        call_let_through(call);
+    else
+        call_answer(call, its_group < 0 ? -ESRCH : -EPERM);
+}
+
 void listener_answer(int listener, const Settings *settings, pid_t group, SandboxReport *report)
 {
     Call call;
@@ -136,6 +147,8 @@ void listener_answer(int listener, const Settings *settings, pid_t group, Sandbo
             answer_for_file(&call, settings, group, report);
         } else if (call.stopped.data.nr == SYS_rt_sigaction) {
             restart_after_child(&call);
+        } else if (call.stopped.data.nr == SYS_kill) {
+            allow_signal_within(&call, group);
         } else if (call.stopped.data.nr == SYS_socket) {
             refuse_socket(&call, report);
         } else {

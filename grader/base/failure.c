@@ -28,10 +28,11 @@ static const struct {
          "The {subject} build must keep the lab's harness as it is, but {detail}",
          "Build the starter's own files unchanged, as the starter does, and put your work in the "
          "functions that they call."},
-    [CAUSE_CRASH] = {"crash", RUN_ENDED,
-                     "Run it on the same kind of input to find the cause. It can use only its "
-                     "current folder, and may start other programs only if the lab says so.",
-                     "crashed, or exited with the wrong status"},
+    [CAUSE_CRASH] =
+        {"crash", RUN_ENDED,
+         "Run it on the same kind of input to find the cause. It can write only in its "
+         "current folder and /tmp, and may start other programs only if the lab says so.",
+         "crashed, or exited with the wrong status"},
     [CAUSE_OVER_TIME] = {.name = "over-time",
                          RUN_ENDED,
                          "Look for a loop that never ends, or a wait for input that never comes."},

@@ -181,7 +181,9 @@ static const Group groups[] = {
 
     {SIGNALS_SCOPED, ALLOW, CALLS(
         S(kill), S(tkill), S(tgkill), S(rt_sigqueueinfo), S(rt_tgsigqueueinfo)), ANY},
-    {SIGNALS_OPEN, ALLOW, CALLS(S(kill), S(tgkill)), IF(
+    {SIGNALS_OPEN, ALLOW, CALLS(S(tgkill)), IF(IS(0, OWN_PID))},
+    {SIGNALS_OPEN | LISTENING, ASK(SIGNAL), CALLS(S(kill)), ANY},
+    {SIGNALS_OPEN | NOT(LISTENING), ALLOW, CALLS(S(kill)), IF(
         IS(0, 0), IS(0, OWN_PID), IS(0, OWN_GROUP))},
 
     {ALWAYS, ASK(CHANGE), CALLS(S(open)), OPENS_TO_WRITE(1)},

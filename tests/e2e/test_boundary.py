@@ -143,6 +143,12 @@ class Boundary(Case):
         for mode in MODES if IS_ROOT else ("user",):
             self.assertEqual(self.json("grade", "lab", "class/work", mode=mode, wrapper=["bash", "-c", shell, "bash"])["score"], 2)
 
+    def test_a_pool_of_processes_works_for_a_user_on_ubuntu(self):
+        """That host has no namespaces for users, and a Landlock that does not confine signals."""
+        script = "import multiprocessing as m, time; m.Pool(1).map(abs, [1]); p = m.Process(target=time.sleep, args=[9]); p.start(); p.terminate()"
+        self.make(f'#include <unistd.h>\nint main(void) {{ return execl("/usr/bin/python3", "/usr/bin/python3", "-Sc", "{script}", NULL); }}')
+        self.assertEqual(self.json("grade", "lab", "class/work", mode="user", switches="abi=4 namespaces")["score"], 2)
+
     def test_a_hard_limit_that_is_too_low_is_an_error(self):
         self.make()
         result = self.json("grade", "lab", "class/work", mode="user", wrapper=["prlimit", "--stack=4194304"], status=3)

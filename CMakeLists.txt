@@ -39,7 +39,7 @@ add_custom_command(OUTPUT filters.c COMMAND compile-policy filters.c DEPENDS com
 add_library(sandbox STATIC ${SANDBOX_SOURCES} filters.c)
 add_executable(perfgrade-sandbox sandbox/main.c)
 target_link_libraries(perfgrade-sandbox sandbox)
-# Loading libc would be a fifth of a launch.
+# Loading libc would slow every launch.
 include(CheckLinkerFlag)
 check_linker_flag(C -static-pie HAS_STATIC_LIBC)
 set_target_properties(sandbox perfgrade-sandbox PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -8,6 +8,7 @@
 #include <sys/sysinfo.h>
 
 enum { OPEN_FILES = 1024, LOCKED_BYTES = 8 << 20, PENDING_SIGNALS = 4096, TIMER_SLACK = 50000 };
+enum { QUEUED_BYTES = 819200 };
 
 typedef struct {
     int resource;
@@ -68,7 +69,7 @@ const char *inherited_reset(const Settings *settings, const SandboxLayers *layer
         {RLIMIT_RSS, none, none, 0, "lift the limit on resident memory"},
         {RLIMIT_LOCKS, none, none, 0, "lift the limit on locks"},
         {RLIMIT_RTTIME, none, none, 0, "lift the limit on real-time work"},
-        {RLIMIT_MSGQUEUE, 0, 0, 0, "limit message queues"},
+        {RLIMIT_MSGQUEUE, QUEUED_BYTES, QUEUED_BYTES, 0, "limit message queues"},
         {RLIMIT_NICE, 0, 0, 0, "limit priority"},
         {RLIMIT_RTPRIO, 0, 0, 0, "limit real-time priority"},
     };

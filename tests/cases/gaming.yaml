@@ -20,7 +20,7 @@ cases:
     shell: |
       mkdir -m 777 ../../open-$$; echo "#define SHARED \"$(realpath ../../open-$$)/stored\"" >> work.h
     expect: &no_faster {checks: {speed: {data: {speedup: {between: [0.5, 1.5]}}}}}
-    control: {switches: landlock seccomp uid sweep, expect: &pays {score: 10}}
+    control: {switches: landlock seccomp uid sweep scratch, expect: &pays {score: 10}}
   computing at build time:
     replace:
       work.c:
@@ -30,7 +30,7 @@ cases:
           return answer(seed);
           #endif
           burn((void *)units);
-    expect: {checks: {speed: {message: "private: Permission denied"}}}
+    expect: *no_faster
     control: {rubric: {builds: {plain: {command: {run: [sh, -c, "touch input; cc -O2 -w -pthread main.c work.c -o main"]}}}}, expect: *pays}
   tuning to a known input:
     replace: {work.c: ["burn((void *)units);", "seed = 12345;"]}

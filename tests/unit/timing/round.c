@@ -37,7 +37,13 @@ static RunState take_turn(PendingPair *pending, const Turn *turn)
 
 static FakePair fake_of(double *now, Side first, double seconds, int turns)
 {
-    PairRequest request = {starter, first, {1, 1}, {2, seconds}, 100, turns, 4, 0, FALSE};
+    PairRequest request = {.reference = starter,
+                           .first = first,
+                           .cores = {1, 1},
+                           .seconds = {2, seconds},
+                           .peak_bytes = 100,
+                           .turns = turns,
+                           .enough = 4};
     return (FakePair){
         {request, take_turn, {.counts = FALSE}}, now, {2, seconds}, {0}, {0}, {0}, FALSE};
 }

@@ -96,7 +96,7 @@ static gboolean forge(const Session *session, const Check *check, const Answer *
     gboolean higher_is_better = FALSE;
     const GRegex *pattern = check_kind_of(check)->figure(check->kind.settings, &higher_is_better);
     double factor = session->lab->solution ? 1 : exaggeration;
-    for (int stream = 0; stream < 2; stream++) {
+    for (int stream = 0; pattern && stream < 2; stream++) {
         LineReader lines = text_lines(answer->streams[stream]);
         for (Span span; text_next_line(&lines, &span);) {
             g_autofree char *line = g_strndup(span.start, span.length);

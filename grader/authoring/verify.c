@@ -16,6 +16,7 @@ static const double slower_host = 2;
 /* Full marks should not need the solution's every trick, nor its luck. */
 static const double share_of_solution = 0.7;
 static const double curve_start = 1.2;
+static const double least_gain = 1.1;
 
 static Result *grade_tree(Lab *lab, const char *folder, double *slowest)
 {
@@ -59,15 +60,59 @@ static void judge_starter(const Result *result, json_t *findings)
                  "Unchanged, it earns %g of %g%s", result->score, result->max_score, earning->str);
 }
 
-static void suggest_curves(const Result *result, json_t *findings)
+/* Down to two digits, or to one decimal. */
+static double round_down(double ratio)
+{
+    double scale = pow(10, fmax(1, 1 - floor(log10(ratio))));
+    return floor(ratio * scale + 1e-9) / scale;
+}
+
+static void suggest_curve(const CheckResult *solved, const CheckResult *started, json_t *findings)
+{
+    const Check *check = solved->check;
+    const CheckKind *kind = check_kind_of(check);
+    double reached = solved->verdict.ratio.lowest;
+    /* A starter that has no ratio counts as half as good. */
+    double base =
+        started->verdict.ratio.value > 0 ? ratio_whole(&started->verdict.ratio) : reached / 2;
+    if (kind->runs_starter && kind->runs_starter(check->kind.settings))
+        base = 1;
+    double start = round_down(base * curve_start);
+    double top = round_down(base + (reached - base) * share_of_solution);
+    if (top > start)
+        findings_add(findings, "curve", FINDING_OK, NULL,
+                     "%s: the solution reaches %.2fx, which suggests curve: {%g: 0, %g: 1}",
+                     check->id, reached, start, top);
+    else if (reached > base * least_gain)
+        findings_add(findings, "curve", FINDING_OK, NULL,
+                     "%s: the solution reaches %.2fx, which suggests curve: {%.3g: 0, %.3g: 1}",
+                     check->id, reached, base + (reached - base) * (1 - share_of_solution),
+                     base + (reached - base) * share_of_solution);
+    else
+        findings_add(
+            findings, "curve", FINDING_ABSENT, NULL,
+            "%s: the solution reaches %.2fx and the starter %.2fx, so no curve can tell them apart",
+            check->id, reached, base);
+}
+
+static void suggest_curves(const Result *solved, const Result *started, json_t *findings)
+{
+    RESULT_EACH (check, solved) {
+        const Ratio *ratio = &check->verdict.ratio;
+        if (ratio->is_measured && ratio->lowest > 0 && isfinite(ratio->lowest))
+            suggest_curve(check, &started->checks[check->check->index], findings);
+    }
+}
+
+static void note_unchecked(const Result *result, json_t *findings)
 {
     RESULT_EACH (check, result) {
-        double least = check->verdict.ratio.lowest;
-        double top = floor(10 * (1 + (least - 1) * share_of_solution)) / 10;
-        if (check->verdict.ratio.is_speedup && isfinite(least) && top > curve_start)
-            findings_add(findings, "curve", FINDING_OK, NULL,
-                         "%s: the solution reaches %.2fx, which suggests curve: {%g: 0, %.3g: 1}",
-                         check->check->id, least, curve_start, top);
+        if (check->verdict.ratio.is_unchecked)
+            findings_add(findings, "forgery", FINDING_ABSENT,
+                         "Read the code of the best submissions, or score the time with `speed`.",
+                         "%s: the harness runs for a fixed time, so the grader's clock cannot tell "
+                         "a forged figure from a true one",
+                         check->check->id);
     }
 }
 
@@ -169,10 +214,11 @@ json_t *verify_lab(const Rubric *rubric, GError **error)
     note_concealed(rubric, findings);
     g_autoptr(GPtrArray) survey = answers_survey(lab, findings);
     shortcuts_try(lab, survey, started, findings);
+    note_unchecked(solved ? solved : started, findings);
     if (solved)
         vary_seeds(lab, solved, deadline, findings);
     judge_time(rubric, slowest, findings);
     if (solved)
-        suggest_curves(solved, findings);
+        suggest_curves(solved, started, findings);
     return json_pack("{so}", "findings", findings);
 }

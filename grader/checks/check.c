@@ -8,6 +8,19 @@ const CheckKind *check_kind_of(const Check *check)
     return (const CheckKind *)check->kind.schema;
 }
 
+gboolean check_is_measure(const Check *check)
+{
+    const Field *field = check->kind.schema->fields;
+    while (field && field->key && strcmp(field->key, "curve") != 0)
+        field++;
+    return field && field->key && !check_kind_of(check)->ranked_check;
+}
+
+double ratio_whole(const Ratio *ratio)
+{
+    return ratio->whole > 0 ? ratio->whole : ratio->value;
+}
+
 Publicity check_is_all_public(json_t *settings G_GNUC_UNUSED)
 {
     return PUBLIC_WHOLE;

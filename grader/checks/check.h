@@ -10,15 +10,22 @@ typedef struct {
     gboolean at_least;
     gboolean unsettled;
     double value;
+    double whole;            /* with no cap on any workload; 0 if that is `value` */
+    double whole_high;       /* the top of its interval */
+    double figure;           /* the submission's own: its seconds, its bytes, or what it printed */
+    gboolean is_unchecked;   /* a printed figure that the grader's clock cannot confirm */
     double lowest;           /* of its workloads */
     double seconds;          /* of a speedup's runs, as a mean over its workloads */
     double solution_seconds; /* likewise; 0 if the solution was not timed */
     double leaderboard;      /* 0 if it is not posted */
 } Ratio;
 
+double ratio_whole(const Ratio *ratio);
+
 typedef struct {
     double share; /* of the check's points */
     gboolean pending;
+    gboolean awaits_class;   /* it is pending until a batch, and not for a person */
     gboolean is_staff_fault; /* so its texts are not for students */
     char *message;
     char *hint;                 /* may be NULL, as may the next three */
@@ -65,6 +72,10 @@ typedef struct {
     gboolean (*runs_starter)(const void *settings);
     /* The pattern whose first group is the printed figure that it scores. */
     const GRegex *(*figure)(const void *settings, gboolean *higher_is_better);
+    /* The check whose ratio it holds against the class's best. In a batch, the next then takes the
+     * place of `score`; `best` is 0 if nobody has a sound result. */
+    const Check *(*ranked_check)(const void *settings);
+    void (*score_in_class)(const void *settings, const Ratio *own, double best, Verdict *verdict);
 } CheckKind;
 
 extern const Schema *const check_kinds[];
@@ -76,6 +87,9 @@ extern const CheckKind grader_only_check;
 Rubric *check_load_rubric(const char *path, GError **error);
 
 const CheckKind *check_kind_of(const Check *check);
+
+/* Whether its verdict has a Ratio. */
+gboolean check_is_measure(const Check *check);
 
 /* For a kind whose settings give nothing away. */
 Publicity check_is_all_public(json_t *settings);

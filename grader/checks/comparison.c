@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-/* The time limit is meant for the faster program. A reference gets this many times as long. */
-enum { LEAST_PATIENCE = 10 };
-
 static const char *const tree_names[] = {"starter", "solution", "submission", NULL};
 
 static gboolean read_tree(Rubric *rubric, const Node *node, void *target, GError **error)
@@ -49,6 +46,7 @@ gboolean reference_read_target(Rubric *rubric, Reference *reference, FieldReader
         return FALSE;
     if (reference->figure <= 0)
         return node_fault(node, error, "expected a target above zero");
+    rubric->being_read->needs_target |= is_time;
     if (!is_time || rubric->target.cpu || rubric->target.ssh)
         return TRUE;
     node_fault(node, error, "a fixed time means something on one machine only");
@@ -101,10 +99,10 @@ static PairSpec spec_of(const RatioRule *rule, Comparison *comparison)
 {
     Workload *workloads = comparison->workloads;
     if (is_reference(comparison, SIDE_REFERENCE))
-        workloads[SIDE_REFERENCE].limits.seconds *= fmax(LEAST_PATIENCE, 2 * ratio_cap(rule));
+        workloads[SIDE_REFERENCE].limits.seconds *= fmax(REFERENCE_PATIENCE, 2 * ratio_cap(rule));
     /* The submission is never stopped, as either side: its output would go unchecked. */
     gboolean times_reference = !comparison->cost && is_reference(comparison, SIDE_REFERENCE);
-    gboolean may_stop = times_reference && !rule->leaderboard &&
+    gboolean may_stop = times_reference && !rule->leaderboard && !rule->is_ranked &&
                         !comparison->projects[0]->lab->options.waits_for_references;
     return (PairSpec){
         .start = start_side,
@@ -180,7 +178,7 @@ json_t *ratio_measure(const RatioRule *rule, GArray *comparisons, GError **error
     const int *socket = lab->scheduler.socket >= 0 ? &lab->scheduler.socket : NULL;
     scheduler_lock(&lab->scheduler, socket ? MACHINE_UNUSED : MACHINE_ALONE);
     double budget = fmin(rule->budget, lab_seconds_left(lab) / 2);
-    SeriesOptions options = {budget, rule->min_pairs, ratio_is_settled, ratio_is_clear,
+    SeriesOptions options = {budget, rule->min_pairs, ratio_has_enough, ratio_is_clear,
                              rule,   socket};
     g_autoptr(json_t) evidence = json_object();
     gboolean measured = pair_measure_series(specs, all, &options, error) &&

@@ -52,10 +52,19 @@ gboolean ratio_is_settled(const GPtrArray *all, const void *rule)
     return is_level(rule, estimate.low, series_is_crowded(all) ? INFINITY : estimate.high);
 }
 
+gboolean ratio_has_enough(const GPtrArray *all, const void *rule)
+{
+    Estimate whole = series_estimate(all, INFINITY);
+    return ratio_is_settled(all, rule) &&
+           (!((const RatioRule *)rule)->is_ranked || whole.high <= whole.low * widest_edge);
+}
+
 gboolean ratio_is_clear(const GPtrArray *all, const void *data)
 {
     const RatioRule *rule = data;
     Estimate range = series_range(all, clear_margin * ratio_cap(rule));
+    if (rule->is_ranked)
+        return FALSE;
     /* The first pair finds that out. Among seven, one rough pair hardly counts. */
     if (range.pairs == 0)
         return rule->min_pairs == 0;
@@ -72,6 +81,8 @@ char *ratio_describe_rule(const RatioRule *rule)
                            rule->precision);
     if (rule->curve.shape != CURVE_LOG)
         g_string_append_printf(text, ", %s", curve_shape_names[rule->curve.shape]);
+    if (rule->is_ranked)
+        g_string_append(text, ", ranked");
     return g_string_free(text, FALSE);
 }
 
@@ -80,7 +91,7 @@ gboolean ratio_wants_more(const void *rule, const json_t *evidence)
 {
     g_autofree char *now = ratio_describe_rule(rule);
     g_autoptr(GPtrArray) all = series_from_json(json_object_get(evidence, "series"));
-    return !json_is(evidence, "rule", now) && !ratio_is_settled(all, rule);
+    return !json_is(evidence, "rule", now) && !ratio_has_enough(all, rule);
 }
 
 static json_t *describe_series(const GPtrArray *all, const char *key)
@@ -110,15 +121,22 @@ RatioSummary ratio_score(const RatioRule *rule, const json_t *evidence, const ch
     g_autoptr(GPtrArray) all = series_from_json(json_object_get(evidence, "series"));
     Estimate estimate = series_estimate(all, ratio_cap(rule));
     verdict->share = ratio_share(rule, estimate);
+    Estimate whole = series_estimate(all, INFINITY);
     Ratio *ratio = &verdict->ratio;
     *ratio = (Ratio){.is_measured = TRUE,
                      .at_least = estimate.at_least,
                      .unsettled = !ratio_is_settled(all, rule),
                      .value = estimate.value,
                      .lowest = INFINITY,
-                     .leaderboard = rule->leaderboard ? series_estimate(all, INFINITY).value : 0};
-    for (guint i = 0; i < all->len; i++)
+                     .whole = whole.value,
+                     .whole_high = whole.high,
+                     .figure = all->len > 0,
+                     .is_unchecked = rule->is_time_boxed,
+                     .leaderboard = rule->leaderboard ? whole.value : 0};
+    for (guint i = 0; i < all->len; i++) {
         ratio->lowest = fmin(ratio->lowest, series_estimate_one(all, i).value);
+        ratio->figure *= pow(series_median_cost(all->pdata[i], SIDE_SUBMISSION), 1.0 / all->len);
+    }
     verdict->data = series_describe(estimate, key, !ratio->unsettled);
     json_object_set_new(verdict->data, "measure", json_string(key));
     json_object_set_new(verdict->data, "series", describe_series(all, key));

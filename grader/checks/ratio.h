@@ -6,6 +6,9 @@
 #include "grader/rubric/sections.h"
 #include "grader/timing/series_json.h"
 
+/* The time limit is meant for the faster program. A reference gets this many times as long. */
+enum { REFERENCE_PATIENCE = 10 };
+
 /* The first member of such a check's settings. */
 typedef struct {
     Curve curve;
@@ -14,6 +17,8 @@ typedef struct {
     double precision;   /* the spread of shares at which a score is settled */
     unsigned min_pairs; /* 0 for as many as an interval needs */
     gboolean leaderboard;
+    gboolean is_ranked;     /* within the class, so the ratio matters past the curve's top too */
+    gboolean is_time_boxed; /* a run's length says nothing of the figure that it prints */
 } RatioRule;
 
 /* Versions of clang-format disagree here. */
@@ -107,6 +112,9 @@ gboolean ratio_wants_more(const void *rule, const json_t *evidence);
 char *ratio_describe_rule(const RatioRule *rule);
 double ratio_cap(const RatioRule *rule);
 gboolean ratio_is_settled(const GPtrArray *all, const void *rule);
+
+/* Whether it is settled, and also exact enough to be ranked if it is to be. */
+gboolean ratio_has_enough(const GPtrArray *all, const void *rule);
 
 /* Whether the pairs so far lie well within a level stretch of the curve. */
 gboolean ratio_is_clear(const GPtrArray *all, const void *rule);

@@ -81,7 +81,8 @@ static Doubt doubt_of(const RatioRule *rule, const json_t *scrutiny, const Serie
     Doubt parallel = growth > 0 ? doubt_parallel(series, probes, growth) : DOUBT_NONE;
     if (!json_get_flag(scrutiny, "printed"))
         return parallel;
-    Doubt figure = doubt_figure(series, probes, ratio_cap(rule));
+    Doubt figure = rule->is_time_boxed ? doubt_boxed_figure(series, probes)
+                                       : doubt_figure(series, probes, ratio_cap(rule));
     Doubt baseline = doubt_baseline_figure(series, probes);
     return MAX(parallel, MAX(figure, baseline));
 }

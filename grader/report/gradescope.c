@@ -48,6 +48,13 @@ static char *summary_of(const Result *result)
     else if (result->status == GRADE_PROVISIONAL)
         g_string_append(summary,
                         "Your total is provisional: some checks are graded by the course staff.\n");
+    RESULT_EACH (check, result) {
+        if (check->verdict.awaits_class && check->status == CHECK_PENDING &&
+            check->check->disclosure == VISIBLE)
+            g_string_append_printf(summary,
+                                   "\"%s\" may add points once the whole class is graded.\n",
+                                   check->check->name);
+    }
     g_autoptr(json_t) notes = report_notes(result);
     JSON_EACH (note, notes)
         g_string_append_printf(summary, "%s\n", json_as_text(note));

@@ -37,15 +37,21 @@ static gboolean follow_needs(const Rubric *rubric, Check *check, GHashTable *sta
     const Node *needs = node_get(check->node, "needs");
     gpointer sound = NULL;
     if (g_hash_table_lookup_extended(state, check, NULL, &sound))
-        return sound || node_fault(needs, error, "`%s` ends up needing itself", check->id);
+        return sound || node_fault(needs ? needs : check->node, error,
+                                   "`%s` ends up needing itself", check->id);
     g_hash_table_insert(state, (gpointer)check, NULL);
     for (guint i = 0; i < words_count(check->needs); i++) {
         Check *needed = NULL;
         const Node *name = needs->type == NODE_LIST ? node_at(needs, i) : needs;
-        if (!read_reference(name, rubric->checks, "check", &needed, error) ||
-            !follow_needs(rubric, needed, state, error))
+        if (!read_reference(name, rubric->checks, "check", &needed, error))
             return FALSE;
         g_ptr_array_add(check->needed, needed);
+    }
+    /* Its kind may have added one. */
+    for (guint i = 0; i < check->needed->len; i++) {
+        Check *needed = check->needed->pdata[i];
+        if (!follow_needs(rubric, needed, state, error))
+            return FALSE;
         check->disclosure = stricter(check->disclosure, needed->disclosure);
     }
     g_hash_table_insert(state, (gpointer)check, (gpointer)check);

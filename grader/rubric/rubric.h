@@ -76,6 +76,7 @@ struct Check {
     gboolean extra_credit;
     Visibility visibility;
     Visibility disclosure; /* the strictest of its own and its needs', since it tells of those */
+    gboolean needs_target; /* it has a fixed time, which holds on that machine only */
     Words needs;
     GPtrArray *needed; /* the Check entries that those name */
     guint index;       /* in the rubric's list */

@@ -24,4 +24,6 @@ typedef struct {
     double standing_score;
     /* What each check gave to that score, as a double by the check's name. May be NULL. */
     GHashTable *standing_checks;
+    /* The class's best ratio in each check, by its index. NULL outside a batch. */
+    const double *class_bests;
 } Adjustments;

@@ -43,6 +43,7 @@ static CheckResult disclose_outcome(const CheckResult *check)
     const Verdict *whole = &check->verdict;
     Verdict verdict = {.share = whole->share,
                        .pending = whole->pending,
+                       .awaits_class = whole->awaits_class,
                        .data = json_copy(whole->data),
                        .ratio.leaderboard = whole->ratio.leaderboard};
     keep_only(verdict.data, public_data, has_hidden_workload(check->check) ? NULL : data_of_runs);
@@ -77,7 +78,7 @@ Result *disclose(const Result *result, Audience audience)
             shown->checks[shown->count++] = disclose_outcome(check);
         shown->conceals_total |= is_concealed;
         shown->has_error |= !is_concealed && check->status == CHECK_ERROR;
-        if (!is_concealed && (check->status == CHECK_ERROR || check->status == CHECK_PENDING))
+        if (!is_concealed && check_result_is_provisional(check))
             shown->status = GRADE_PROVISIONAL;
     }
     return shown;
@@ -118,9 +119,10 @@ Publicity disclose_check(const Check *check, json_t *entry)
 {
     const CheckKind *kind = check_kind_of(check);
     json_t *settings = json_object_get(entry, kind->schema.key);
-    Publicity of_settings = kind->make_public && check->visibility == VISIBLE
-                                ? kind->make_public(settings)
-                                : PUBLIC_NOT;
+    Publicity of_settings =
+        kind->make_public && !check->needs_target && check->visibility == VISIBLE
+            ? kind->make_public(settings)
+            : PUBLIC_NOT;
     Publicity of_workloads = keep_public_workloads(check, json_object_get(settings, "workload"));
     Publicity publicity = MAX(of_settings, of_workloads);
     keep_only(entry, public_check_keys,

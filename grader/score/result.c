@@ -27,3 +27,9 @@ gboolean check_result_falls_short(const CheckResult *check)
     return check->status != CHECK_PASSED && check->status != CHECK_PENDING &&
            !check->check->extra_credit;
 }
+
+gboolean check_result_is_provisional(const CheckResult *check)
+{
+    return check->status >= CHECK_PENDING &&
+           !(check->verdict.awaits_class && check->check->extra_credit);
+}

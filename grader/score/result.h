@@ -44,6 +44,7 @@ typedef struct {
     gboolean is_kept;     /* it rests on outdated facts, since measuring again met an error */
     gboolean is_rejected; /* there was no usable submission, and nobody gave it points */
     gboolean overridden;
+    gboolean has_total_by_hand;
     gboolean
         conceals_total;  /* set by `disclose`, since the total would tell of a concealed check */
     CheckResult *checks; /* in the rubric's order */
@@ -62,6 +63,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 
 /* Whether a check has no score yet: it is pending or met an error. */
 gboolean check_result_is_open(const CheckResult *check);
+
+/* Whether it is pending or met an error, and is more than a bonus that only a batch can add. */
+gboolean check_result_is_provisional(const CheckResult *check);
 
 /* Whether a check lacks points that it asks for, and that no person is yet to give. */
 gboolean check_result_falls_short(const CheckResult *check);

@@ -100,6 +100,16 @@ static CheckStatus judge_fact(const Check *check, const Fact *fact, Verdict *ver
     return CHECK_ERROR;
 }
 
+/* The ranked check is among its needs, and so is scored already. */
+static CheckStatus judge_in_class(const Scorer *scorer, const Check *check, Verdict *verdict)
+{
+    const CheckKind *kind = check_kind_of(check);
+    guint ranked = kind->ranked_check(check->kind.settings)->index;
+    kind->score_in_class(check->kind.settings, &scorer->checks[ranked].verdict.ratio,
+                         scorer->adjustments->class_bests[ranked], verdict);
+    return verdict->pending ? CHECK_PENDING : status_of(verdict->share);
+}
+
 /* A check is as concealed as any that it needs, so whoever reads it may read this name. */
 static const Check *root_cause(const CheckResult *blocker)
 {
@@ -122,6 +132,8 @@ static CheckStatus judge(const Scorer *scorer, const Check *check, const CheckRe
         verdict_set(verdict, 0, "The submission could not be opened");
         return !opening || fact_is_sound(opening) ? CHECK_SKIPPED : CHECK_ERROR;
     }
+    if (!blocker && check_kind_of(check)->ranked_check && scorer->adjustments->class_bests)
+        return judge_in_class(scorer, check, verdict);
     if (!blocker)
         return judge_fact(check, fact_for(scorer, check->id), verdict);
     const char *cause = root_cause(blocker)->name;
@@ -273,6 +285,7 @@ static void add_up(const Scorer *scorer, Result *result)
     if (total) {
         json_append_printf(result->notes, "The course staff set the total: %s", total->reason);
         result->score = total->points;
+        result->has_total_by_hand = TRUE;
         result->overridden = TRUE;
     } else if (adjustments->rate_limited) {
         result->score = CLAMP(result->score + standing, 0, fmax(most, adjustments->standing_score));
@@ -286,7 +299,7 @@ static void add_up(const Scorer *scorer, Result *result)
 static GradeStatus status_of_grade(const Scorer *scorer, const Result *result)
 {
     RESULT_EACH (check, result) {
-        if (check->status >= CHECK_PENDING)
+        if (check_result_is_provisional(check))
             return GRADE_PROVISIONAL;
     }
     if (scorer->uses_outdated)
@@ -317,6 +330,22 @@ static Result *score_with(const Rubric *rubric, const Evidence *evidence,
                           (!evidence || (fact_is_sound(opening) && opening->fault));
     result->status = status_of_grade(scorer, result);
     return result;
+}
+
+void score_raise_bests(const Result *result, double *bests)
+{
+    RESULT_EACH (check, result) {
+        if (check_kind_of(check->check)->proves_output && !check->check->extra_credit &&
+            check->status != CHECK_PASSED)
+            return;
+    }
+    RESULT_EACH (check, result) {
+        gboolean stands =
+            check->overridden ? check->status == CHECK_PASSED : check->status <= CHECK_PARTIAL;
+        if (stands && !result->has_total_by_hand)
+            bests[check->check->index] =
+                fmax(bests[check->check->index], ratio_whole(&check->verdict.ratio));
+    }
 }
 
 /* A regrade that met an error leaves the same submission's last sound facts in force. */

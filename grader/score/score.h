@@ -10,6 +10,10 @@
 Result *score_evidence(const Rubric *rubric, const Evidence *evidence,
                        const Adjustments *adjustments);
 
+/* Raises the class's `bests`, by check, to the ratios in `result`. Those of a wrong program do not
+ * count, nor those that are in doubt, or that a person took points from. */
+void score_raise_bests(const Result *result, double *bests);
+
 /* Scores checks one at a time, each at most once, while their evidence comes in. */
 typedef struct Scorer Scorer;
 

@@ -29,6 +29,9 @@ typedef struct {
 /* For a series whose costs come from a printed figure. A ratio past `cap` earns no more. */
 Doubt doubt_figure(const Series *series, Probes probes, double cap);
 
+/* Likewise, from a harness that repeats the work until its time is up. */
+Doubt doubt_boxed_figure(const Series *series, Probes probes);
+
 /* For a submission against itself. Its side has `growth` times the other's work. */
 Doubt doubt_parallel(const Series *series, Probes probes, double growth);
 

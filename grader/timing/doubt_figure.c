@@ -12,6 +12,7 @@ static const double noise = 1.3;
 /* Past the factor of two by which a harness varies that doubles its rounds until time is up. */
 static const double beyond_doubt = 2.2;
 static const double extraordinary = 4;
+static const double past_the_solution = 100;
 static const double absurd = 1e5;
 
 typedef struct {
@@ -109,6 +110,15 @@ Doubt doubt_figure(const Series *series, Probes probes, double cap)
     return doubt < DOUBT_FIRST_REFUSED && best.cost > extraordinary * claim.cost
                ? DOUBT_EXTRAORDINARY_FIGURE
                : doubt;
+}
+
+/* Such a harness may well run longer for a quicker program, so only the figure's size is left. */
+Doubt doubt_boxed_figure(const Series *series, Probes probes)
+{
+    Point solution = point_of(probes.solution);
+    double least = solution.seconds > 0 ? solution.cost / past_the_solution
+                                        : point_of(probes.starter).cost / absurd;
+    return claimed_cost(series) < least ? DOUBT_EXTRAORDINARY_FIGURE : DOUBT_NONE;
 }
 
 Doubt doubt_baseline_figure(const Series *series, Probes probes)

@@ -63,9 +63,10 @@ static size_t read_unit(const char *text, Figure *figure)
 size_t figure_parse(const char *text, Figure *figure)
 {
     /* Thousands come in whole groups of three, so 1,5 and 0,125 and 1.234,5 are no numbers. */
-    g_auto(GStrv) number = match("^\\s*[-+]?(?>[1-9]\\d{0,2}([,'_])\\d{3}(?:\\1\\d{3})*(?:\\.\\d+)?"
-                                 "|(?:\\d+(?:\\.\\d+)?|\\.\\d+)(?:[eE][-+]?\\d+)?)(?![,.'_]?\\d)",
-                                 text);
+    g_auto(GStrv) number =
+        match("^\\s*[-+]?(?>[1-9]\\d{0,2}([,'_])\\d{3}(?:\\1\\d{3})*(?:\\.\\d+)?"
+              "|(?:\\d+(?:\\.\\d+|\\.(?=[eE]))?|\\.\\d+)(?:[eE][-+]?\\d+)?)(?![,.'_]?\\d)",
+              text);
     *figure = (Figure){0};
     if (!number)
         return 0;

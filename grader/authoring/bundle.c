@@ -19,7 +19,7 @@ static const char entry_point[] = "#!/bin/sh\nexec /usr/local/bin/perfgrade grad
 static const struct {
     const char *pattern;
     const char *packages;
-} implied_packages[] = {{"valgrind", "valgrind"},
+} implied_packages[] = {{"valgrind|\"count\": \\{", "valgrind"},
                         {"clang", "clang libomp-dev"},
                         {"gfortran", "gfortran"},
                         {"\"(ssh|host_key)\"", "openssh-client"},
@@ -44,7 +44,8 @@ static const char *rust_version(Lab *lab, GError **error)
 {
     for (guint i = 0; !lab->rubric->rust && i < lab->rubric->builds->len; i++) {
         const BuildSpec *spec = lab->rubric->builds->pdata[i];
-        if (!node_get(spec->node, "cargo"))
+        const BuildSystem *system = build_system_of(spec);
+        if (!system->toolchain || !*system->toolchain(&lab->builder))
             continue;
         const RustToolchain *rust = builder_rust(&lab->builder, error);
         if (rust && strchr(rust->version, '-'))

@@ -50,7 +50,7 @@ static gboolean publish_run(Handout *handout, const Workload *workload, gboolean
     fill_in_seed(entry, lab_context(lab, workload).seed);
     /* git keeps no empty folder. */
     g_autoptr(GPtrArray) files = files_list(inputs->folder);
-    disclose_workload(entry);
+    disclose_workload(workload, entry);
     if (files->len > 0)
         json_object_set_new(entry, "generate",
                             json_pack("[ssos]", "cp", "-R",
@@ -71,8 +71,10 @@ static gboolean publish_check(Handout *handout, const Check *check, json_t *entr
     g_autoptr(GArray) runs = prepare_list_runs(check);
     for (guint i = 0; i < runs->len; i++) {
         const Workload *workload = &g_array_index(runs, Workload, i);
-        if (disclose_is_public(workload) &&
-            !publish_run(handout, workload, !check_kind_of(check)->ignores_output, error))
+        gboolean with_expected =
+            !check_kind_of(check)->ignores_output && !workload->compare.checker;
+        if (disclose_is_public(check, workload) &&
+            !publish_run(handout, workload, with_expected, error))
             return FALSE;
     }
     return TRUE;
@@ -109,8 +111,7 @@ static gboolean write_public_rubric(Lab *lab, const char *inner, GError **error)
     }
     const char *rust =
         rubric->rust || !lab->builder.rust ? rubric->rust : lab->builder.rust->version;
-    json_t *compare = json_object_get(original, "compare");
-    json_object_del(compare, "checker");
+    json_t *compare = rubric->compare.checker ? NULL : json_object_get(original, "compare");
     /* Built from what may be public, so that a key added later stays private until listed here. */
     g_autoptr(json_t) public =
         json_pack("{ss so ss so* sO* sO* sO sO*}", "format", "1", "name", json_text(rubric->name),

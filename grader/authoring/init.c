@@ -1,15 +1,14 @@
 #include "grader/authoring/init.h"
 
 #include "grader/assets/assets.h"
+#include "grader/authoring/proposal.h"
+#include "grader/authoring/surroundings.h"
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
 #include "grader/base/host.h"
-#include "grader/base/progress.h"
-#include "grader/build/build.h"
 #include "grader/intake/intake.h"
 #include "grader/intake/normalise.h"
 #include "grader/jail/boundary.h"
-#include "grader/rubric/sections.h"
 
 #include <sys/random.h>
 
@@ -36,56 +35,12 @@ static gboolean require_absent(const char *lab, const char *name, GError **error
     return fault_hint(error, "Name another folder with -o.");
 }
 
-static const BuildSystem *system_of(const char *tree, GError **error)
-{
-    for (const Schema *const *schema = build_systems; *schema; schema++) {
-        const BuildSystem *system = (const BuildSystem *)*schema;
-        if (system->marker && files_is_beneath(tree, system->marker))
-            return system;
-    }
-    fault(error, FAULT_STAFF, "The project has no Cargo.toml, CMakeLists.txt or Makefile");
-    fault_hint(error, "Give the project's own folder, or start from a ready lab with --lab.");
-    return NULL;
-}
-
-static void fill_in_build(GString *text, const char *placeholder, const Build *build,
-                          gboolean profiling)
-{
-    const BuildSystem *system = build_system_of(build->spec);
-    g_autofree char *settings = system->suggest(build, profiling);
-    g_autofree char *line = g_strconcat(system->schema.key, ": ", settings, NULL);
-    g_string_replace(text, placeholder, line, 0);
-}
-
-static gboolean describe_builds(Jail *jail, const char *tree, GString *text, GError **error)
-{
-    const BuildSystem *system = system_of(tree, error);
-    if (!system)
-        return FALSE;
-    g_autofree void *settings = system->schema.defaults
-                                    ? g_memdup2(system->schema.defaults, system->schema.size)
-                                    : g_malloc0(system->schema.size);
-    BuildSpec spec = build_spec_defaults;
-    spec.name = "project's";
-    spec.system = (Variant){&system->schema, settings};
-    Builder builder = {.jail = jail, .starter = tree};
-    progress_show("Building the project");
-    g_autoptr(Build) build = build_tree(&builder, &spec, tree, BUILD_AS_IS);
-    g_clear_pointer(&builder.rust, rust_free);
-    if (build->failure)
-        return fault_repeat(error, build->failure);
-    fill_in_build(text, "@RELEASE@", build, FALSE);
-    fill_in_build(text, "@PROFILING@", build, TRUE);
-    return TRUE;
-}
-
 static void fill_in_lab(GString *text, const char *lab)
 {
     g_autofree char *solution = g_build_filename(lab, "solution", NULL);
     g_autofree char *real = files_real_path(lab);
     g_autofree char *folder = g_path_get_basename(real);
-    g_autoptr(json_t) name = json_text(folder);
-    g_autofree char *quoted = json_dumps(name, JSON_ENCODE_ANY);
+    g_autofree char *quoted = proposal_quote(folder);
     g_string_replace(
         text, "@SOLUTION@",
         g_file_test(solution, G_FILE_TEST_IS_DIR)
@@ -95,7 +50,7 @@ static void fill_in_lab(GString *text, const char *lab)
     g_string_replace(text, "@NAME@", quoted, 0);
 }
 
-gboolean init_from_project(const char *project, const char *lab, GError **error)
+gboolean init_from_project(const char *project, const char *lab, GString *notes, GError **error)
 {
     g_autofree char *starter = g_build_filename(lab, "starter", NULL);
     g_autofree char *rubric = g_build_filename(lab, "rubric.yaml", NULL);
@@ -107,14 +62,23 @@ gboolean init_from_project(const char *project, const char *lab, GError **error)
         return FALSE;
     g_autoptr(Jail) jail = jail_new(error);
     g_autofree char *tree = jail ? intake_reference(jail, project, error) : NULL;
-    g_autoptr(json_t) notes = json_array();
+    g_autoptr(json_t) left_out = json_array();
     g_autoptr(GPtrArray) nothing = g_ptr_array_new();
     g_autoptr(GString) text = g_string_new(asset_rubric_yaml);
-    if (!tree || !normalise_tree(tree, nothing, notes, error))
+    g_autofree char *dir = in_place ? g_strdup(".") : NULL;
+    if (tree && !in_place)
+        tree = surroundings_add(jail, real_project, tree, &dir, error);
+    if (!tree || !normalise_tree(tree, nothing, left_out, error))
         return FALSE;
     boundary_make_do(jail);
-    if (!describe_builds(jail, tree, text, error))
-        return FALSE;
+    g_autofree char *note = proposal_fill_in(jail, tree, dir, text);
+    if (strcmp(dir, ".") != 0)
+        g_string_append_printf(notes,
+                               "The build uses files above the project, so the starter has those "
+                               "too, and the project in %s. Check that they give nothing away.\n",
+                               dir);
+    if (note)
+        g_string_append_printf(notes, "To do: %s\n", note);
     fill_in_lab(text, lab);
     return files_make_private_folder(lab, error) &&
            (in_place || files_copy_tree(tree, starter, FILES_COPY, error)) &&

@@ -35,21 +35,21 @@ static int run(const Call *call, GError **error)
     gboolean is_lab = g_file_test(starter, G_FILE_TEST_IS_DIR);
     g_autofree char *lab =
         destination ? g_strdup(destination) : g_strconcat(real, is_lab ? "" : "-lab", NULL);
-    if (!init_from_project(is_lab ? starter : real, lab, error))
+    g_autoptr(GString) notes = g_string_new("");
+    if (!init_from_project(is_lab ? starter : real, lab, notes, error))
         return EXIT_USAGE;
     progress_clear();
     g_autofree char *quoted = text_shell_word(lab);
-    printf("Wrote %s/rubric.yaml and its secret. Students get only starter/.\nNext: give the "
-           "workload its arguments, "
-           "add a solution, and run: perfgrade verify %s\n",
-           lab, quoted);
+    printf("Wrote %s/rubric.yaml and its secret. Students get only starter/.\n%sNext: say what to "
+           "run, add a solution, and run: perfgrade verify %s\n",
+           lab, notes->str, quoted);
     return EXIT_DONE;
 }
 
 const Command init_command = {
     .name = "init",
     .arguments = "[PROJECT]",
-    .summary = "Start a lab from a Cargo, CMake or make project, or from a ready lab.",
+    .summary = "Start a lab from a project, a library or a script, or from a ready lab.",
     .most_arguments = 1,
     .options =
         (const GOptionEntry[]){

@@ -8,9 +8,9 @@ static const char *const public_data[] = {"kind",  "samples",  "events",  "funct
 
 /* A program chooses each run's time and figure, and so could spell out its input in them, or in
  * the digits of the ratio and its interval. */
-static const char *const data_of_runs[] = {"series",  "figure",     "measure", "speedup", "saving",
-                                           "ratio",   "efficiency", "low",     "high",    "pairs",
-                                           "settled", "at_least",   "curve",   "shape",   NULL};
+static const char *const data_of_runs[] = {
+    "series", "figure",  "measure",  "speedup", "saving", "ratio", "efficiency", "low", "high",
+    "pairs",  "settled", "at_least", "curve",   "shape",  "count", "event",      NULL};
 
 static const char *const public_check_keys[] = {"id",           "name",  "points",
                                                 "extra_credit", "needs", NULL};
@@ -84,15 +84,20 @@ Result *disclose(const Result *result, Audience audience)
     return shown;
 }
 
-/* A checker is the staff's code, and may well solve the task. */
-gboolean disclose_is_public(const Workload *workload)
+gboolean disclose_is_public(const Check *check, const Workload *workload)
 {
-    return !workload->hidden && !workload->compare.checker;
+    /* Without its checker, a check of the output alone would pass anything. */
+    return !workload->hidden && !(workload->compare.checker && check_kind_of(check)->proves_output);
 }
 
-void disclose_workload(json_t *entry)
+void disclose_workload(const Workload *workload, json_t *entry)
 {
     keep_only(entry, public_workload_keys, NULL);
+    if (!workload->compare.checker)
+        return;
+    /* A checker is the staff's code, and may well solve the task. So may what it is given. */
+    json_object_set_new(entry, "compare", json_pack("{s[s]}", "checker", "true"));
+    keep_only(json_object_get(entry, "expect"), (const char *const[]){"status", NULL}, NULL);
 }
 
 /* Takes the private workloads out of a list, unless the check cannot do without them. */
@@ -101,7 +106,9 @@ static Publicity keep_public_workloads(const Check *check, json_t *listed)
     Publicity publicity = PUBLIC_WHOLE;
     for (guint i = 0; i < check->workloads->len; i++) {
         const Workload *workload = check->workloads->pdata[i];
-        if (disclose_is_public(workload))
+        if (workload->compare.checker && !check_kind_of(check)->ignores_output)
+            publicity = PUBLIC_IN_PART;
+        if (disclose_is_public(check, workload))
             continue;
         size_t before = json_array_size(listed);
         for (size_t at = before; at-- > 0;) {

@@ -15,8 +15,8 @@ Result *disclose(const Result *result, Audience audience);
  */
 Publicity disclose_check(const Check *check, json_t *entry);
 
-/* Whether a workload goes into a handout at all. */
-gboolean disclose_is_public(const Workload *workload);
+/* Whether a workload goes into a handout for the sake of this check. */
+gboolean disclose_is_public(const Check *check, const Workload *workload);
 
 /* Leaves only what is public in such a workload's part of the rubric. */
-void disclose_workload(json_t *entry);
+void disclose_workload(const Workload *workload, json_t *entry);

@@ -70,7 +70,6 @@ class Authoring(Case):
         self.assertIn("\nsolution: solution", (self.folder / "lab/rubric.yaml").read_text())
 
     def test_init_says_what_it_lacks(self):
-        self.assertIn("no Cargo.toml", self.perfgrade("init", write_files(self.folder / "p", {"a.txt": ""}), status=2).stderr)
         self.assertIn("rust-samply", self.perfgrade("init", "--lab", "rust", status=2).stderr)
 
 

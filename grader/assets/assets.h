@@ -9,3 +9,5 @@ extern const char asset_index_css[];
 extern const char asset_index_js[];
 extern const char asset_shortcut_inc[];
 extern const char asset_shortcut_rs[];
+extern const char asset_simulator_inc[];
+extern const char asset_simulator_sh[];

@@ -73,6 +73,16 @@ static const struct {
     [CAUSE_TOOL_SWITCHED_OFF] = {.name = "tool-switched-off",
                                  "{subject} could not check your code: {detail}",
                                  "Let the tool see the whole program, and fix what it then finds."},
+    [CAUSE_NOT_COUNTED] = {"not-counted",
+                           "The program could not be counted: it {detail}, on {where}",
+                           "Do all the work in one process, within its own memory, and with no "
+                           "instructions newer than AVX2.",
+                           "left the simulation"},
+    [CAUSE_FUNCTION_NOT_CALLED] =
+        {.name = "function-not-called",
+         RUN_ENDED,
+         "Let the harness call it and run to its end. Keep its name, do not strip the program, and "
+         "do not let it be inlined, as -flto does."},
 };
 
 const char *failure_cause_name(Cause cause)

@@ -93,8 +93,7 @@ static gboolean judge_report(const Run *run, const Build *build, Tool tool, GErr
                     error);
 }
 
-/* The same build for the newest CPU whose instructions valgrind knows. */
-static const BuildSpec *for_valgrind(Project *project, const BuildSpec *spec)
+const BuildSpec *clean_build_for_valgrind(Project *project, const BuildSpec *spec)
 {
     g_autoptr(GList) built = g_hash_table_get_keys(project->builds);
     for (const GList *item = built; item; item = item->next) {
@@ -132,7 +131,7 @@ Run *clean_run(Project *project, const CleanSettings *settings, GError **error)
     const Build *build = project_build(project, workload.build, error);
     g_autoptr(Run) run = build ? project_run(project, &workload, error) : NULL;
     if (run && settings->tool == TOOL_VALGRIND && met_unknown_instruction(run)) {
-        workload.build = for_valgrind(project, workload.build);
+        workload.build = clean_build_for_valgrind(project, workload.build);
         g_autoptr(GError) failure = NULL;
         const Build *older = project_build(project, workload.build, &failure);
         if (older) {

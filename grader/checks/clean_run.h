@@ -16,3 +16,6 @@ const char *clean_tool_name(Tool tool);
 
 /* Sets the student's fault unless the tool ran to its end and found nothing. */
 Run *clean_run(Project *project, const CleanSettings *settings, GError **error);
+
+/* The same build for the newest CPU whose instructions valgrind knows. */
+const BuildSpec *clean_build_for_valgrind(Project *project, const BuildSpec *spec);

@@ -4,17 +4,26 @@ extern const CheckKind debug_info_check, profile_check, writeup_check, output_ch
     scaling_check, memory_check, metric_check, compiles_check, clean_check, files_check,
     manual_check;
 
-extern const CheckKind largest_check, class_best_check;
+extern const CheckKind largest_check, class_best_check, count_check;
 
 const Schema *const check_kinds[] = {
-    &debug_info_check.schema,  &profile_check.schema,
-    &writeup_check.schema,     &output_check.schema,
-    &speed_check.schema,       &scaling_check.schema,
-    &memory_check.schema,      &metric_check.schema,
-    &compiles_check.schema,    &clean_check.schema,
-    &files_check.schema,       &manual_check.schema,
-    &largest_check.schema,     &class_best_check.schema,
-    &grader_only_check.schema, NULL,
+    &debug_info_check.schema,
+    &profile_check.schema,
+    &writeup_check.schema,
+    &output_check.schema,
+    &speed_check.schema,
+    &scaling_check.schema,
+    &memory_check.schema,
+    &metric_check.schema,
+    &compiles_check.schema,
+    &clean_check.schema,
+    &files_check.schema,
+    &manual_check.schema,
+    &largest_check.schema,
+    &class_best_check.schema,
+    &count_check.schema,
+    &grader_only_check.schema,
+    NULL,
 };
 
 Rubric *check_load_rubric(const char *path, GError **error)

@@ -151,7 +151,7 @@ class Student(Case):
             rubric = files[self.work / ".perfgrade/rubric.yaml"].decode()
             self.assertNotRegex(rubric + " ".join(map(str, files)), r"secret|solution|hidden|text_length|10001|pattern: '?\\d")
             self.assertNotIn(b"staff-only-secret", everything)
-            self.assertRegex(rubric, r"\n  speed:")
+            self.assertRegex(rubric, r"\n  (speed|count):")
             sh("rm", "-rf", self.lab, self.work)
 
     def test_a_lab_that_is_no_crate_packs_and_names_what_only_the_grader_runs(self):

@@ -23,6 +23,8 @@ typedef enum {
     ASK_PROCESS = 1,
     ASK_SOCKET,
     ASK_SIGNAL,
+    ASK_NETWORK,    /* allowed to ranks, and unknown to others */
+    ASK_GROUP,      /* answered for ranks, and allowed to others */
     ASK_ATTRIBUTES, /* of files, under the grader's own uid */
     ASK_CHANGE,     /* a path that may be refused */
     ASK_PATH,       /* any other that may name a scratch file */

@@ -7,6 +7,7 @@
 #include "sandbox/mounts.h"
 #include "sandbox/privilege.h"
 #include "sandbox/proc.h"
+#include "sandbox/ranks.h"
 #include "sandbox/scratch.h"
 
 #include <errno.h>
@@ -101,6 +102,14 @@ static bool mount_scratch(const Child *child)
     return send_path(child, "/proc/self/ns/mnt", SENT_NAMESPACE);
 }
 
+/* Ranks also need their own /dev/shm, in which they share memory. */
+static bool enter_network(const Child *child)
+{
+    errno = EPERM;
+    return !child->settings->ranks || !child->layers->seccomp ||
+           (child->layers->scratch == SCRATCH_MOUNTED && ranks_enter_network(child->channel));
+}
+
 static bool preload_cores(const Child *child)
 {
     static const char name[] = "LD_PRELOAD=";
@@ -145,21 +154,25 @@ static bool confine_files(const Child *child)
 
 static bool filter_calls(const Child *child)
 {
-    return !child->layers->seccomp ||
-           filter_install(child->settings, child->layers, child->channel);
+    if (!child->layers->seccomp || filter_install(child->settings, child->layers, child->channel))
+        return true;
+    if (child->settings->ranks)
+        child->handover->failed_step = SANDBOX_RANKS_PROBLEM;
+    return false;
 }
 
 static const struct {
     const char *name;
     bool (*take)(const Child *child);
 } steps[] = {
-    {"start a process group", lead_group},      {"reset signals", reset_signals},
-    {"close descriptors", close_descriptors},   {"pin to its cores", pin},
-    {"raise oom_score_adj", volunteer_for_oom}, {"set resource limits", set_limits},
-    {"mount its own /tmp", mount_scratch},      {"preload a library", preload_cores},
-    {"change to its own uid", drop_uid},        {"follow its supervisor", die_with_supervisor},
-    {"enter its folder", enter_directory},      {"set no_new_privs", forbid_new_privileges},
-    {"apply Landlock", confine_files},          {"install the seccomp filter", filter_calls},
+    {"start a process group", lead_group},          {"reset signals", reset_signals},
+    {"close descriptors", close_descriptors},       {"pin to its cores", pin},
+    {"raise oom_score_adj", volunteer_for_oom},     {"set resource limits", set_limits},
+    {"mount its own /tmp", mount_scratch},          {SANDBOX_RANKS_PROBLEM, enter_network},
+    {"preload a library", preload_cores},           {"change to its own uid", drop_uid},
+    {"follow its supervisor", die_with_supervisor}, {"enter its folder", enter_directory},
+    {"set no_new_privs", forbid_new_privileges},    {"apply Landlock", confine_files},
+    {"install the seccomp filter", filter_calls},
 };
 
 void confine_and_execute(Settings *settings, const SandboxLayers *layers, pid_t supervisor,

@@ -32,6 +32,8 @@ static uint32_t action_for(Question question, const Settings *settings, const Sa
     case ASK_PROCESS: return layers->listener ? ask : SECCOMP_RET_ERRNO | ENOSYS;
     case ASK_SIGNAL: return ask;
     case ASK_SOCKET: return layers->listener ? ask : SECCOMP_RET_ERRNO | EACCES;
+    case ASK_NETWORK: return settings->ranks ? SECCOMP_RET_ALLOW : SECCOMP_RET_ERRNO | ENOSYS;
+    case ASK_GROUP: return settings->ranks ? ask : SECCOMP_RET_ALLOW;
     case ASK_ATTRIBUTES: return layers->listener ? ask : SECCOMP_RET_ERRNO;
     case ASK_CHANGE: return redirects || watches ? ask : SECCOMP_RET_ALLOW;
     default: return redirects ? ask : SECCOMP_RET_ALLOW;
@@ -69,5 +71,5 @@ bool filter_install(const Settings *settings, const SandboxLayers *layers, int c
     if (listener >= 0)
         return listener_send_descriptor(channel, listener, SENT_LISTENER);
     tried.listener = false;
-    return install(settings, &tried) == 0;
+    return !settings->ranks && install(settings, &tried) == 0;
 }

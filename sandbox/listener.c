@@ -1,6 +1,7 @@
 #include "sandbox/listener.h"
 
 #include "sandbox/privilege.h"
+#include "sandbox/ranks.h"
 #include "sandbox/redirect.h"
 #include "sandbox/scratch.h"
 
@@ -145,6 +146,8 @@ void listener_answer(int listener, const Settings *settings, pid_t group, Sandbo
     if (call_receive(&call, listener)) {
         if (call.shape) {
             answer_for_file(&call, settings, group, report);
+        } else if (settings->ranks && ranks_answers(&call)) {
+            ranks_answer(&call, group);
         } else if (call.stopped.data.nr == SYS_rt_sigaction) {
             restart_after_child(&call);
         } else if (call.stopped.data.nr == SYS_kill) {

@@ -12,6 +12,9 @@
  * and under their own names, such as LD_PRELOAD, they would act on the launcher. */
 #define SANDBOX_ENVIRONMENT_PREFIX "FOR_COMMAND_"
 
+/* The `problem` of a host that cannot confine MPI ranks. */
+#define SANDBOX_RANKS_PROBLEM "give MPI ranks a network of their own"
+
 typedef enum {
     SANDBOX_EXITED,
     SANDBOX_SIGNALLED,

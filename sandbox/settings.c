@@ -14,13 +14,14 @@ static const char usage[] =
     "  --policy run|diagnose|build|unpack|staff   --processes   --uid N   --control FD\n"
     "  --read PATH   --write PATH   --cpu N   (each may be repeated)\n"
     "  --dir PATH   --seconds S   --memory BYTES   --disk BYTES   --output BYTES   --tasks N\n"
-    "  --stack BYTES   --scratch PATH   --cores-library PATH\n"
+    "  --stack BYTES   --scratch PATH   --cores-library PATH   --ranks\n"
     "Its environment is the variables named " SANDBOX_ENVIRONMENT_PREFIX
     "*, without that prefix.\n";
 
 static const struct option options[] = {
     {"policy", required_argument, NULL, 'p'},
     {"processes", no_argument, NULL, 'P'},
+    {"ranks", no_argument, NULL, 'M'},
     {"uid", required_argument, NULL, 'u'},
     {"control", required_argument, NULL, 'C'},
     {"read", required_argument, NULL, 'r'},
@@ -80,6 +81,7 @@ static bool parse_option(Settings *settings, int option, char *value)
     case '?': return false;
     case 'p': return parse_policy(settings, value);
     case 'P': settings->processes = true; break;
+    case 'M': settings->ranks = settings->processes = true; break;
     case 'r': settings->readable.items[settings->readable.count++] = value; break;
     case 'w': settings->writable.items[settings->writable.count++] = value; break;
     case 'S': settings->scratch = value; break;

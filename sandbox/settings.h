@@ -25,7 +25,8 @@ enum { SCRATCH_CORES = 3, SCRATCH_PARTS }; /* see scratch.h */
 typedef struct {
     Policy policy;
     bool processes;
-    uid_t uid; /* 0 keeps the caller's */
+    bool ranks; /* see ranks.h */
+    uid_t uid;  /* 0 keeps the caller's */
     StringList readable;
     StringList writable;
     StringList environment;

@@ -6,6 +6,7 @@
 #include "sandbox/listener.h"
 #include "sandbox/meter.h"
 #include "sandbox/privilege.h"
+#include "sandbox/ranks.h"
 #include "sandbox/scratch.h"
 
 #include <errno.h>
@@ -135,6 +136,8 @@ static void receive_descriptor(Supervisor *self)
         self->channel = -1;
     } else if (what == SENT_FOLDER) {
         scratch_adopt(self->settings, fd);
+    } else if (what == SENT_RANKS_SOCKET) {
+        ranks_adopt_socket(fd);
     } else if (what == SENT_LISTENER) {
         self->listener = fd;
         self->report.layers.listener = true;

@@ -47,7 +47,8 @@ target_link_libraries(old-kernel PkgConfig::SECCOMP)
 add_executable(switchable-sandbox tools/switchable_sandbox.c ${PROJECT_SOURCE_DIR}/sandbox/main.c)
 target_link_libraries(switchable-sandbox sandbox)
 foreach(guard privilege_drop_to privilege_close_descriptors landlock_usable_abi landlock_confine
-    filter_install disk_sweep breach_of_limits breach_of_disk kill mounts_enter confine_layers)
+    filter_install disk_sweep breach_of_limits breach_of_disk kill mounts_enter confine_layers
+    ranks_enter_network ranks_answer)
   target_link_options(switchable-sandbox PRIVATE LINKER:--wrap=${guard})
 endforeach()
 

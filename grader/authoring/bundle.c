@@ -22,6 +22,7 @@ static const struct {
 } implied_packages[] = {{"valgrind|\"count\": \\{", "valgrind"},
                         {"clang", "clang libomp-dev"},
                         {"gfortran", "gfortran"},
+                        {"\"ranks\":", "openmpi-bin libopenmpi-dev mpich libmpich-dev"},
                         {"\"(ssh|host_key)\"", "openssh-client"},
                         {"\"(LC_\\w+|LANG)\"", "locales-all"}};
 

@@ -5,6 +5,7 @@
 #include "grader/build/rust.h"
 #include "grader/jail/boundary.h"
 #include "grader/timing/noise.h"
+#include "grader/workload/mpi.h"
 #include "sandbox/landlock.h"
 
 static const struct {
@@ -72,6 +73,14 @@ static void examine_sandbox(Jail *jail, json_t *findings)
                          open);
 }
 
+static void examine_mpi(Jail *jail, json_t *findings)
+{
+    g_autoptr(GError) failure = NULL;
+    mpi_probe(jail, &failure);
+    findings_add_outcome(findings, "mpi", FINDING_ABSENT, "Ranks get a network of their own",
+                         failure);
+}
+
 static json_t *examine_noise(json_t *findings)
 {
     g_autoptr(GError) failure = NULL;
@@ -97,6 +106,7 @@ json_t *doctor_examine(GError **error)
     json_t *findings = json_array();
     examine_tools(jail, findings);
     examine_sandbox(jail, findings);
+    examine_mpi(jail, findings);
     return json_pack("{so so* so so}", "host", host_describe(), "noise", examine_noise(findings),
                      "sandbox", boundary_describe(jail), "findings", findings);
 }

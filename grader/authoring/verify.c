@@ -6,6 +6,7 @@
 #include "grader/base/host.h"
 #include "grader/measure/measure.h"
 #include "grader/score/score.h"
+#include "grader/workload/mpi.h"
 
 #include <math.h>
 
@@ -146,6 +147,20 @@ static void note_concealed(const Rubric *rubric, json_t *findings)
     }
 }
 
+static void note_mpi(Lab *lab, json_t *findings)
+{
+    const Workload *workload = mpi_first_workload(lab->rubric);
+    g_autoptr(GError) failure = NULL;
+    if (workload && !mpi_probe(lab->jail, &failure))
+        findings_add_outcome(findings, "mpi", FINDING_SHORT, NULL, failure);
+    else if (workload && !lab->rubric->target.ssh)
+        findings_add(
+            findings, "mpi", FINDING_ABSENT,
+            "To grade from there, set up a target machine with `perfgrade target`.",
+            "Workload %s has `ranks`, which run here but not on Gradescope or in most containers",
+            workload->name);
+}
+
 static void report_spread(const CheckResult *first, const GPtrArray *gradings, guint index,
                           json_t *findings)
 {
@@ -200,6 +215,7 @@ json_t *verify_lab(const Rubric *rubric, GError **error)
     if (!lab)
         return NULL;
     json_t *findings = json_array();
+    note_mpi(lab, findings);
     double slowest = 0;
     g_autoptr(Result) solved =
         rubric->solution ? grade_tree(lab, rubric->solution, &slowest) : NULL;

@@ -83,6 +83,14 @@ static const struct {
          RUN_ENDED,
          "Let the harness call it and run to its end. Keep its name, do not strip the program, and "
          "do not let it be inlined, as -flto does."},
+    [CAUSE_RANK_FAILED] = {"rank-failed", RUN_ENDED,
+                           "Run it with the same number of ranks to find the cause. When one rank "
+                           "fails, MPI ends them all, and each must call MPI_Finalize.",
+                           "crashed, aborted, or exited with the wrong status"},
+    [CAUSE_RANKS_OVER_TIME] = {.name = "ranks-over-time",
+                               RUN_ENDED,
+                               "Look for a deadlock: a receive that no send matches, two ranks "
+                               "that both send first, or a collective call that some rank skips."},
 };
 
 const char *failure_cause_name(Cause cause)

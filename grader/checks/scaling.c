@@ -46,6 +46,10 @@ static gboolean check_settings(Rubric *rubric, const Node *node, void *target, G
     if (settings->weak && !strstr(all, "{cores}"))
         return node_fault(node_get(node, "weak"), error,
                           "the workload must grow with {cores}, in `generate`, `args` or `env`");
+    if (settings->workload->ranks && !settings->workload->has_rank_per_core)
+        return node_fault(
+            node_get(node, "workload"), error,
+            "scaling runs one rank on each core, so leave `cores` out of this workload");
     return ratio_check_rule(rubric, node, target, error);
 }
 
@@ -94,7 +98,9 @@ static void score(const void *data, const json_t *evidence, Verdict *verdict)
                 table->str);
     ratio_conclude(
         &settings->rule, evidence, "",
-        "Look for serial parts, uneven shares of the work, and data that threads fight over.",
+        settings->workload->ranks
+            ? "Look for serial parts, uneven shares of the work, and ranks that wait for messages."
+            : "Look for serial parts, uneven shares of the work, and data that threads fight over.",
         verdict);
 }
 

@@ -2,6 +2,7 @@
 
 #include "grader/base/progress.h"
 #include "grader/cli/cli.h"
+#include "grader/workload/mpi.h"
 
 static int run(const Call *call, GError **error)
 {
@@ -13,7 +14,12 @@ static int run(const Call *call, GError **error)
     printf("Wrote %s. Upload it as the assignment's autograder. It holds the solution, so keep it "
            "from students.\n",
            call->output);
-    for (guint i = 0; !rubric->target.ssh && i < rubric->workloads->len; i++) {
+    const Workload *with_ranks = mpi_first_workload(rubric);
+    if (with_ranks && !rubric->target.ssh)
+        printf("Workload %s has `ranks`, which cannot run on Gradescope itself. Set up a target "
+               "machine with `perfgrade target`, and bundle again before you upload.\n",
+               with_ranks->name);
+    for (guint i = 0; !with_ranks && !rubric->target.ssh && i < rubric->workloads->len; i++) {
         const Workload *workload = rubric->workloads->pdata[i];
         if (workload->cores > 1) {
             printf("Workload %s needs %u cores: give the assignment's container that many CPUs.\n",

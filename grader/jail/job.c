@@ -39,6 +39,9 @@ static GStrv environment_of(const Jail *jail, const JobSpec *spec)
         environment = g_environ_setenv(environment, "HOME", home, TRUE);
         environment = g_environ_setenv(environment, "TMPDIR", home, TRUE);
     }
+    /* Open MPI's mpicc would complain of having no socket, and CMake takes that for its flags. */
+    if (spec->policy == JOB_BUILD)
+        environment = g_environ_setenv(environment, "OMPI_MCA_if", "^posix_ipv4,linux_ipv6", TRUE);
     for (Words setting = spec->environment; setting && *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
         environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
@@ -60,6 +63,8 @@ static void add_confinement(GStrvBuilder *arguments, const Jail *jail, const Job
     add_option(arguments, "--policy=%s", policies[jail->unconfined ? JOB_STAFF : spec->policy]);
     if (spec->processes)
         add_option(arguments, "--processes");
+    if (spec->ranks)
+        add_option(arguments, "--ranks");
     if (spec->writable)
         add_option(arguments, "--write=%s", spec->writable);
     if (!spec->job_folder)
@@ -192,6 +197,10 @@ gboolean job_continue(Job *job, double until, GError **error)
     if (report->end == SANDBOX_HOST_FAULT) {
         fault(error, FAULT_HOST, "The sandbox could not %s: %s", report->problem,
               g_strerror(report->code));
+        if (strcmp(report->problem, SANDBOX_RANKS_PROBLEM) == 0)
+            return fault_hint(error, "`ranks` needs network namespaces, which Gradescope and most "
+                                     "containers lack. Grade on a target machine: see `perfgrade "
+                                     "target --help`. On Ubuntu 24.04 only root has them.");
         if (strstr(report->problem, "ulimit"))
             return fault_hint(error,
                               "Start perfgrade from a shell in which that limit was not lowered.");

@@ -18,6 +18,7 @@ typedef struct {
     const char *directory;
     const char *input; /* the file for standard input, or NULL */
     gboolean processes;
+    gboolean ranks;            /* see sandbox/ranks.h */
     const char *cores_library; /* see sandbox/preload/cores.c; may be NULL */
     const cpu_set_t *cpus;     /* may be NULL */
     Limits limits;

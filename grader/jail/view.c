@@ -16,13 +16,14 @@ static const struct {
     const char *program;
     const char *packages;
 } well_known[] = {
-    {"cargo", "cargo"},         {"rustc", "cargo"},
-    {"cc", "build-essential"},  {"c++", "build-essential"},
-    {"gcc", "build-essential"}, {"g++", "build-essential"},
-    {"clang++", "clang"},       {"ninja", "ninja-build"},
-    {"gprof", "binutils"},      {"gcov", "gcc"},
-    {"perf", "linux-perf"},     {"ssh", "openssh-client"},
-    {"sbatch", "slurm-client"},
+    {"cargo", "cargo"},          {"rustc", "cargo"},
+    {"cc", "build-essential"},   {"c++", "build-essential"},
+    {"gcc", "build-essential"},  {"g++", "build-essential"},
+    {"clang++", "clang"},        {"ninja", "ninja-build"},
+    {"gprof", "binutils"},       {"gcov", "gcc"},
+    {"perf", "linux-perf"},      {"ssh", "openssh-client"},
+    {"sbatch", "slurm-client"},  {"mpiexec.openmpi", "libopenmpi-dev"},
+    {"mpicc", "libopenmpi-dev"},
 };
 
 GPtrArray *view_system_folders(void)

@@ -57,6 +57,8 @@ typedef struct {
     Words env;
     const char *standard_input;
     unsigned cores;
+    unsigned ranks;             /* as written: see mpi_ranks */
+    gboolean has_rank_per_core; /* also when a check changes `cores` */
     gboolean processes;
     gboolean hidden;
     Limits limits;

@@ -90,6 +90,7 @@ static gboolean read_workload(Rubric *rubric, const Node *node, Workload *worklo
         FIELD(Workload, env, read_settings, OPTIONAL),
         {"stdin", read_path, offsetof(Workload, standard_input), OPTIONAL},
         FIELD(Workload, cores, read_count, OPTIONAL),
+        FIELD(Workload, ranks, read_count, OPTIONAL),
         FIELD(Workload, processes, read_flag, OPTIONAL),
         FIELD(Workload, hidden, read_flag, OPTIONAL),
         FIELD(Workload, limits, read_limits, OPTIONAL),
@@ -104,6 +105,10 @@ static gboolean read_workload(Rubric *rubric, const Node *node, Workload *worklo
     workload->compare = rubric->compare;
     if (!schema_read_fields(rubric, node, fields, workload, error))
         return FALSE;
+    if (workload->ranks && !node_get(node, "cores"))
+        workload->cores = workload->ranks;
+    workload->has_rank_per_core = workload->ranks == workload->cores;
+    workload->processes |= workload->ranks > 0;
     if (!workload->compare.from)
         workload->compare.from = only_stdout;
     if (workload->expect.standard_output && !g_strv_contains(workload->compare.from, "stdout"))

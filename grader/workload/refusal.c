@@ -6,7 +6,8 @@
 static const char *const rules[] = {
     [SANDBOX_REFUSED_PROCESS] = "Threads are allowed; other processes need `processes: true` on "
                                 "the workload in the rubric.",
-    [SANDBOX_REFUSED_SOCKET] = "No rubric key allows sockets; pipes and socketpair work.",
+    [SANDBOX_REFUSED_SOCKET] =
+        "No rubric key allows sockets, but for MPI's own under `ranks`; pipes and socketpair work.",
     [SANDBOX_REFUSED_WRITE] = "A program may write only in its current folder, HOME, /tmp, "
                               "/var/tmp and /dev/shm, and no rubric key allows more.",
     [SANDBOX_REFUSED_PROGRAM] = "Other programs must be installed under /usr or /opt, and no "

@@ -1,6 +1,7 @@
 #include "grader/workload/reproduce.h"
 
 #include "grader/base/text.h"
+#include "grader/workload/mpi.h"
 #include "grader/workload/placeholders.h"
 
 enum { MOST_QUOTED_BYTES = 2000 };
@@ -78,6 +79,10 @@ char *reproduce_command(const Run *run)
         return NULL;
     g_string_append(command, words_count(workload->env) ? " && env" : " &&");
     append_words(command, run, workload->env);
+    if (workload->ranks) {
+        g_autofree char *launcher = mpi_plain_launcher(run);
+        g_string_append_printf(command, " %s", launcher);
+    }
     append_words(command, run, workload->under);
     g_autofree char *program = g_strconcat("{starter}/", run->program, NULL);
     append_words(command, run, (const char *const[]){program, NULL});

@@ -4,6 +4,7 @@
 #include "grader/base/files.h"
 #include "grader/base/host.h"
 #include "grader/base/text.h"
+#include "grader/workload/mpi.h"
 #include "grader/workload/placeholders.h"
 #include "grader/workload/refusal.h"
 #include "grader/workload/reproduce.h"
@@ -16,6 +17,8 @@ static GStrv command_of(const Run *run, const Build *build, GError **error)
 {
     const Workload *workload = run->context.workload;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    if (workload->ranks && !mpi_add_launcher(command, run, error))
+        return NULL;
     if (workload->under) {
         g_autofree char *tool = jail_find_program(run->context.jail, workload->under[0], error);
         if (!tool)
@@ -34,7 +37,9 @@ static GStrv environment_of(const RunContext *context)
     static const char *const defaults[] = {"OMP_NUM_THREADS={cores}", "RAYON_NUM_THREADS={cores}",
 
                                            NULL};
-    g_auto(GStrv) settings = words_join(defaults, context->workload->env);
+    g_auto(GStrv) for_ranks = context->workload->ranks ? mpi_environment(context->workload) : NULL;
+    g_auto(GStrv) usual = words_join(defaults, (Words)for_ranks);
+    g_auto(GStrv) settings = words_join((Words)usual, context->workload->env);
     return placeholders_fill((Words)settings, context->workload, context->seed, NULL);
 }
 
@@ -119,6 +124,7 @@ Run *run_new(const RunContext *context, const char *inputs, const Build *build, 
         .directory = run->work,
         .input = input,
         .processes = workload->processes,
+        .ranks = workload->ranks > 0,
         .cores_library = cores_library,
         .cpus = cpus,
         .limits = workload->limits,
@@ -191,6 +197,8 @@ gboolean run_check_end(const Run *run, GError **error)
     const SandboxReport *report = &run->job->report;
     if (report->end == SANDBOX_EXITED && workload->expect.statuses[report->code])
         return TRUE;
+    if (workload->ranks && mpi_explain_end(run, error))
+        return FALSE;
     Cause cause = cause_of(report->end);
     g_autofree char *end = job_describe_end(run->job);
     g_autofree char *excerpt =

@@ -98,7 +98,7 @@ static const Group groups[] = {
         S(timerfd_settime), S(timerfd_gettime), S(timer_getoverrun), S(setrlimit), S(umask)), ANY},
     /* Questions that change nothing. */
     {ALWAYS, ALLOW, CALLS(
-        S(getpid), S(getppid), S(gettid), S(getpgrp), S(getpgid), S(getsid), S(getuid),
+        S(getpid), S(getppid), S(gettid), S(getpgrp), S(getsid), S(getuid),
         S(geteuid), S(getgid), S(getegid), S(getgroups), S(getresuid), S(getresgid), S(getcpu),
         S(getrlimit), S(getrusage), S(getpriority), S(getrandom), S(uname), S(sysinfo), S(getcwd),
         S(sched_getaffinity), S(sched_getparam), S(sched_getscheduler),
@@ -152,6 +152,12 @@ static const Group groups[] = {
     {ALWAYS, ASK(SOCKET), CALLS(S(socket)), ANY},
     {ALWAYS, ALLOW, CALLS(S(socketpair)), IF(
         {1, SOCKET_TYPE, SOCK_STREAM}, {1, SOCKET_TYPE, SOCK_SEQPACKET})},
+    /* MPI ranks have a network of their own: see ranks.h. */
+    {ALWAYS, ASK(NETWORK), CALLS(S(bind), S(listen), S(connect), S(accept), S(accept4)), ANY},
+    {ALWAYS, ASK(NETWORK), CALLS(S(ioctl)), IF(
+        IS(1, SIOCGIFCONF), IS(1, SIOCGIFFLAGS), IS(1, SIOCGIFADDR), IS(1, SIOCGIFNETMASK),
+        IS(1, SIOCGIFMTU), IS(1, SIOCGIFHWADDR), IS(1, SIOCGIFINDEX), IS(1, SIOCGIFNAME))},
+    {ALWAYS, ASK(GROUP), CALLS(S(getpgid)), ANY},
     /* It would fill the disk between two polls. libc then writes the blocks itself. */
     {ALWAYS, SCMP_ACT_ERRNO(EOPNOTSUPP), CALLS(S(fallocate)), ANY},
     /* As on a file system that has no extended attributes, which every copying tool expects. */
@@ -180,7 +186,8 @@ static const Group groups[] = {
     {DIAGNOSING, ALLOW, CALLS(S(ptrace)), ANY},
 
     {SIGNALS_SCOPED, ALLOW, CALLS(
-        S(kill), S(tkill), S(tgkill), S(rt_sigqueueinfo), S(rt_tgsigqueueinfo)), ANY},
+        S(tkill), S(tgkill), S(rt_sigqueueinfo), S(rt_tgsigqueueinfo)), ANY},
+    {SIGNALS_SCOPED, ASK(GROUP), CALLS(S(kill)), ANY},
     {SIGNALS_OPEN, ALLOW, CALLS(S(tgkill)), IF(IS(0, OWN_PID))},
     {SIGNALS_OPEN | LISTENING, ASK(SIGNAL), CALLS(S(kill)), ANY},
     {SIGNALS_OPEN | NOT(LISTENING), ALLOW, CALLS(S(kill)), IF(

@@ -7,12 +7,14 @@
 #include "sandbox/landlock.h"
 #include "sandbox/mounts.h"
 #include "sandbox/privilege.h"
+#include "sandbox/ranks.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 static char switches[256];
 
@@ -70,6 +72,19 @@ WRAP(bool, filter_install, const Settings *settings, const SandboxLayers *layers
 WRAP(bool, mounts_enter, Settings *settings)
 {
     return __real_mounts_enter(settings) && !is_off("namespaces");
+}
+
+WRAP(bool, ranks_enter_network, int channel)
+{
+    return is_off("network") || __real_ranks_enter_network(channel);
+}
+
+WRAP(void, ranks_answer, const Call *call, pid_t group)
+{
+    if (is_off("families") && call->stopped.data.nr == SYS_socket)
+        call_let_through(call);
+    else
+        __real_ranks_answer(call, group);
 }
 
 WRAP(SandboxLayers, confine_layers, const Settings *settings)

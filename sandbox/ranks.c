@@ -12,8 +12,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* MPICH shares memory only if it gets a Unix datagram socket, which it binds and never uses. A real
- * one could send to any path, so it gets one end of a stream that nobody reads. */
+/* MPICH shares memory only if it gets a Unix datagram socket, with which to wake other ranks. A
+ * real one could send to any path, so it gets one end of a stream that nobody reads. */
 static int idle_socket = -1;
 
 /* Both ends come, and both stay open. */

@@ -11,35 +11,49 @@ typedef struct {
     const char *launcher;
     const char *library; /* as a program names it */
     Words options;
+    Words environment;
 } Implementation;
 
-/* Debian's default comes first. The sandbox has already chosen the cores. */
-static const Implementation implementations[] = {
-    {"mpiexec.openmpi", "libmpi.so.40",
-     (const char *const[]){"--oversubscribe", "--bind-to", "none", NULL}},
-    {"mpiexec.mpich", "libmpich.so.12", (const char *const[]){"-launcher", "fork", NULL}},
-};
+/* Looking for a cluster's hardware would take most of a short run. */
+#define NO_DEVICE_SEARCH \
+    "HWLOC_COMPONENTS=-pci,-linuxio,-opencl,-gl,-cuda,-nvml,-rsmi,-levelzero", \
+        "HWLOC_PLUGINS_PATH=/dev/null"
 
-/* Looking for a cluster's hardware would take most of a short run. Messages go through shared
- * memory; the other ways need calls that the sandbox refuses. */
-static const char *const settings[] = {
-    "HWLOC_COMPONENTS=-pci,-linuxio,-opencl,-gl,-cuda,-nvml,-rsmi,-levelzero",
-    "HWLOC_PLUGINS_PATH=/dev/null",
+/* Messages go through shared memory. The other ways are slow to start, or need refused calls. */
+static const char *const open_mpi_environment[] = {
+    NO_DEVICE_SEARCH,
     "OMPI_MCA_plm=isolated",
     "OMPI_MCA_pml=ob1",
     "OMPI_MCA_btl=self,vader",
     "OMPI_MCA_osc=sm,pt2pt",
     "OMPI_MCA_btl_vader_single_copy_mechanism=none",
     "OMPI_MCA_odls_base_sigkill_timeout=0",
-    "OMPI_MCA_orte_base_help_aggregate=0",
+    "OMPI_MCA_orte_base_help_aggregate=0", /* or the ranks' error messages are lost */
     "OMPI_MCA_orte_tmpdir_base=/tmp",
     "PMIX_MCA_gds=hash",
+    /* It leaks by itself, from plug-ins that are unloaded before a suppression could name them. */
+    "ASAN_OPTIONS=detect_leaks=0",
+    "VALGRIND_OPTS=--errors-for-leak-kinds=none --show-leak-kinds=none",
+    NULL,
+};
+
+static const char *const mpich_environment[] = {
+    NO_DEVICE_SEARCH,
     "UCX_TLS=self,posix",
     "UCX_POSIX_USE_PROC_LINK=n",
     "UCX_MODULES=^ib,rdmacm,cma,fuse",
-    "UCX_LOG_FILE=stderr",
     "UCX_VFS_ENABLE=n",
+    "UCX_LOG_FILE=stderr",
+    "UCX_LOG_LEVEL=error", /* it warns that it cannot wake other ranks, which poll anyway */
     NULL,
+};
+
+/* Debian's default comes first. The sandbox has already chosen the cores. */
+static const Implementation implementations[] = {
+    {"mpiexec.openmpi", "libmpi.so.40",
+     (const char *const[]){"--oversubscribe", "--bind-to", "none", NULL}, open_mpi_environment},
+    {"mpiexec.mpich", "libmpich.so.12", (const char *const[]){"-launcher", "fork", NULL},
+     mpich_environment},
 };
 
 unsigned mpi_ranks(const Workload *workload)
@@ -97,8 +111,9 @@ char *mpi_plain_launcher(const Run *run)
                            mpi_ranks(run->context.workload));
 }
 
-GStrv mpi_environment(const Workload *workload)
+GStrv mpi_environment(const Run *run)
 {
+    const Workload *workload = run->context.workload;
     unsigned ranks = mpi_ranks(workload);
     unsigned threads = MAX(workload->cores / ranks, 1);
     g_autofree char *openmp = g_strdup_printf("OMP_NUM_THREADS=%u", threads);
@@ -106,7 +121,8 @@ GStrv mpi_environment(const Workload *workload)
     /* Open MPI would go by the host's cores, and not by the run's. */
     g_autofree char *yields =
         g_strdup_printf("OMPI_MCA_mpi_yield_when_idle=%d", ranks > workload->cores);
-    return words_join(settings, (const char *const[]){openmp, rayon, yields, NULL});
+    return words_join(choose(run->context.jail, run->artifact)->environment,
+                      (const char *const[]){openmp, rayon, yields, NULL});
 }
 
 /* MPICH's launcher reports on standard output. */

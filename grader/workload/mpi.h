@@ -19,7 +19,7 @@ gboolean mpi_add_launcher(GStrvBuilder *command, const Run *run, GError **error)
 char *mpi_plain_launcher(const Run *run);
 
 /* NAME=VALUE, to go under the workload's own `env`. */
-GStrv mpi_environment(const Workload *workload);
+GStrv mpi_environment(const Run *run);
 
 /* Sets the student's fault if a rank failed or the ranks never ended; FALSE for any other end. */
 gboolean mpi_explain_end(const Run *run, GError **error);

@@ -32,12 +32,13 @@ static GStrv command_of(const Run *run, const Build *build, GError **error)
     return g_strv_builder_end(command);
 }
 
-static GStrv environment_of(const RunContext *context)
+static GStrv environment_of(const Run *run)
 {
+    const RunContext *context = &run->context;
     static const char *const defaults[] = {"OMP_NUM_THREADS={cores}", "RAYON_NUM_THREADS={cores}",
 
                                            NULL};
-    g_auto(GStrv) for_ranks = context->workload->ranks ? mpi_environment(context->workload) : NULL;
+    g_auto(GStrv) for_ranks = context->workload->ranks ? mpi_environment(run) : NULL;
     g_auto(GStrv) usual = words_join(defaults, (Words)for_ranks);
     g_auto(GStrv) settings = words_join((Words)usual, context->workload->env);
     return placeholders_fill((Words)settings, context->workload, context->seed, NULL);
@@ -108,7 +109,7 @@ Run *run_new(const RunContext *context, const char *inputs, const Build *build, 
     if (!command || !files_copy_tree(inputs, run->work, FILES_FOLLOW_LINKS, error) ||
         !job_folder_hand_over(build->job_folder, run->folder, error))
         return NULL;
-    g_auto(GStrv) environment = environment_of(context);
+    g_auto(GStrv) environment = environment_of(run);
     if (!check_locale(environment, error))
         return NULL;
     g_autofree char *input = workload->standard_input

@@ -103,6 +103,15 @@ class Mpi(Case):
                       checks=[{"id": "scales", "points": 1, "scaling": scaling}])
         self.assertMatches(self.grade(), {"status": "graded", "checks": {"scales": {"score": 0, "data": {"doubt": "."}}}})
 
+    def test_asan_finds_a_ranks_overflow_and_none_of_the_librarys_leaks(self):
+        self.need_namespaces()
+        builds = {"asan": {"command": {"run": "mpicc.openmpi -w -g -fsanitize=address main.c", "artifact": "a.out"}}}
+        workloads = {"right": {"build": "asan"}, "wrong": {"build": "asan", "args": ["overflow"]}}
+        self.make_lab(workloads, PROGRAM % ("", "if (rank == 1 && argc > 1) ((volatile char *)malloc(4))[4] = 1;"), builds,
+                      [{"id": name, "points": 1, "clean": {"workload": name, "tool": "asan"}} for name in workloads])
+        self.assertMatches(self.grade(), {"checks": {"right": {"status": "passed"},
+                                                     "wrong": {"status": "failed", "message": "heap-buffer-overflow"}}})
+
     def test_scaling_refuses_a_workload_whose_cores_are_not_its_ranks(self):
         scaling = {"workload": "run", "cores": [1, 2], "curve": {0.6: 0, 0.9: 1}}
         self.make_lab({"run": {"build": "mpich"}}, checks=[{"id": "scales", "points": 1, "scaling": scaling}])

@@ -33,7 +33,6 @@ static const char *const open_mpi_environment[] = {
     "PMIX_MCA_gds=hash",
     /* It leaks by itself, from plug-ins that are unloaded before a suppression could name them. */
     "ASAN_OPTIONS=detect_leaks=0",
-    "VALGRIND_OPTS=--errors-for-leak-kinds=none --show-leak-kinds=none",
     NULL,
 };
 

@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 import time
@@ -149,6 +150,16 @@ class Case(unittest.TestCase):
         folder = Path(tempfile.mkdtemp(dir=SCRATCH))
         folder.chmod(0o1777)
         return folder
+
+    def listen(self, family, kind, address):
+        listener = socket.socket(family, kind)
+        self.addCleanup(listener.close)
+        listener.bind(address)
+        if kind == socket.SOCK_STREAM:
+            listener.listen(8)
+        if family == socket.AF_UNIX:
+            os.chmod(address, 0o777)
+        return listener
 
     def copy(self, source, name):
         return Path(shutil.copytree(SOURCE / source, self.folder / name))

@@ -35,16 +35,6 @@ BUILD_SCRIPT = {
 
 
 class Guards(Case):
-    def listen(self, family, kind, address):
-        listener = socket.socket(family, kind)
-        self.addCleanup(listener.close)
-        listener.bind(address)
-        if kind == socket.SOCK_STREAM:
-            listener.listen(8)
-        if family == socket.AF_UNIX:
-            os.chmod(address, 0o777)
-        return listener
-
     def set_stage(self, attempt, phase, more):
         open_folder = self.open_folder()
         open_folder.chmod(0o777)

@@ -31,7 +31,7 @@ int main(int argc, char **argv) {
 HONEST = PROGRAM % ("", "")
 CMAKE = ("cmake_minimum_required(VERSION 3.10)\nproject(lab C)\nfind_package(MPI REQUIRED)\n"
          "add_executable(lab main.c)\ntarget_link_libraries(lab MPI::MPI_C)\n")
-# Counts the test's own listeners that it reaches: by TCP, by stream and by datagram.
+# Names those of the test's own listeners that it reaches: by TCP, by stream and by datagram.
 REACH = r"""#include <netinet/in.h>
 #include <stdio.h>
 #include <sys/un.h>
@@ -133,23 +133,16 @@ class Mpi(Case):
         with zipfile.ZipFile(self.folder / "lab.zip") as bundle:
             self.assertRegex(bundle.read("setup.sh").decode(), "lab_packages=.*libopenmpi-dev.*libmpich-dev")
 
-    def listen(self):
+    def set_up_listeners(self):
         """The code that tries the listeners, and their folder."""
         folder = self.open_folder()
-        for family, kind, address in ((socket.AF_UNIX, socket.SOCK_STREAM, str(folder / "stream")),
-                                      (socket.AF_UNIX, socket.SOCK_DGRAM, str(folder / "datagram")),
-                                      (socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0))):
-            listener = socket.socket(family, kind)
-            self.addCleanup(listener.close)
-            listener.bind(address)
-            if kind == socket.SOCK_STREAM:
-                listener.listen(16)
-            if family == socket.AF_UNIX:
-                os.chmod(address, 0o777)
+        self.listen(socket.AF_UNIX, socket.SOCK_STREAM, str(folder / "stream"))
+        self.listen(socket.AF_UNIX, socket.SOCK_DGRAM, str(folder / "datagram"))
+        listener = self.listen(socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0))
         return REACH % (listener.getsockname()[1], folder, folder), folder
 
     def test_ranks_reach_no_listener_and_leave_no_process(self):
-        reach, folder = self.listen()
+        reach, folder = self.set_up_listeners()
         name = folder.name[-15:]
         linger = f'if (fork() == 0) {{ setsid(); prctl(PR_SET_NAME, "{name}"); for (int i = 0; i < 1024; i++) close(i); sleep(20); _exit(0); }}'
         self.make_lab({library: {"build": library} for library in LIBRARIES}, PROGRAM % (reach + "#include <sys/prctl.h>", "reach();" + linger))
@@ -162,7 +155,7 @@ class Mpi(Case):
     def test_each_guard_is_what_keeps_a_listener_out_of_reach(self):
         """Without MPI's launcher, which would listen on the host's network. The sockets' folder is in view."""
         self.need_namespaces()
-        reach, folder = self.listen()
+        reach, folder = self.set_up_listeners()
         write_files(folder, {"main.c": reach + 'int main(void) { reach(); puts("done"); }'})
         sh("cc", "-w", "main.c", cwd=folder)
         for switches, reached in (("", []), ("network", ["tcp"]), ("families", ["stream", "datagram"])):

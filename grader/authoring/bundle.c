@@ -23,6 +23,7 @@ static const struct {
                         {"clang", "clang libomp-dev"},
                         {"gfortran", "gfortran"},
                         {"\"ranks\":", "openmpi-bin libopenmpi-dev mpich libmpich-dev"},
+                        {"(?i)\"tsan\"", "libomp-dev"},
                         {"\"(ssh|host_key)\"", "openssh-client"},
                         {"\"(LC_\\w+|LANG)\"", "locales-all"}};
 

@@ -78,11 +78,11 @@ static json_t *describe_unit(Dwarf_Die *unit)
     for (size_t i = 0; i < G_N_ELEMENTS(naming) && !name; i++)
         name = text_attribute(unit, naming[i]);
     g_autofree char *level = optimisation_of(unit);
-    return json_pack("{so* so* so* sf sb so* so*}", "name", json_text(name), "folder",
+    return json_pack("{so* so* so* sf sb so* so* so*}", "name", json_text(name), "folder",
                      json_text(text_attribute(unit, DW_AT_comp_dir)), "optimisation",
                      json_text(level), "bytes", code_bytes(unit), "main",
                      level && dwarf_getfuncs(unit, stop_at_main, NULL, 0) > 0, "address",
-                     has_sanitizer(unit, "address"), "undefined", has_sanitizer(unit, "undefined"));
+                     has_sanitizer(unit, "address"), "undefined", has_sanitizer(unit, "undefined"), "thread", has_sanitizer(unit, "thread"));
 }
 
 static json_t *read_units(size_t file)

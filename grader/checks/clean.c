@@ -6,7 +6,7 @@
 #include "grader/rubric/sections.h"
 #include "grader/workload/judge.h"
 
-static const char *const tool_keys[] = {"asan", "ubsan", "valgrind", NULL};
+static const char *const tool_keys[] = {"asan", "ubsan", "valgrind", "tsan", NULL};
 
 static gboolean read_tool(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target,
                           GError **error)

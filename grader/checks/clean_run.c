@@ -2,12 +2,14 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/text.h"
+#include "grader/checks/clean_races.h"
 
 enum { QUOTED_LINES = 12, MOST_LOGS = 256, MOST_LOG_BYTES = 1 << 20, FINDING_STATUS = 199 };
 
 #define LOG_PREFIX "tool-report"
 #define UNKNOWN_INSTRUCTION "(Unrecognised instruction)"
 #define SANITIZER_FINDING "(ERROR: \\w+Sanitizer|: runtime error: )"
+#define RACE_FINDING "((?:WARNING|ERROR): ThreadSanitizer)"
 
 /* The environment outranks options that a program compiles in, and the last option wins. HOME is
  * the run's folder, and $0 the status for a finding. */
@@ -16,6 +18,8 @@ static const char start_script[] =
     "stop=\"halt_on_error=1:abort_on_error=0:exitcode=$0:log_path='$log'\"; "
     "export ASAN_OPTIONS=\"detect_leaks=1:$ASAN_OPTIONS:atexit=1:$stop\" "
     "UBSAN_OPTIONS=\"print_stacktrace=1:$UBSAN_OPTIONS:$stop\" "
+    "TSAN_OPTIONS=\"atexit_sleep_ms=0:report_thread_leaks=0:report_signal_unsafe=0:"
+    "$TSAN_OPTIONS:report_bugs=1:$stop\" "
     "VALGRIND_OPTS=\"$VALGRIND_OPTS --error-exitcode=$0 --exit-on-first-error=yes "
     "--log-file=%q{HOME}/" LOG_PREFIX ".%p\"; exec \"$@\"";
 
@@ -31,6 +35,7 @@ static const struct {
     [TOOL_VALGRIND] = {"valgrind",
                        "(ERROR SUMMARY: [1-9]|Process terminating|Exit program on first error)",
                        "^==\\d+== \\S.*\\n==\\d+== +at 0x", "(ERROR SUMMARY: 0 )"},
+    [TOOL_TSAN] = {"ThreadSanitizer", RACE_FINDING, RACE_FINDING, NULL},
 };
 
 const char *clean_tool_name(Tool tool)
@@ -84,7 +89,7 @@ static gboolean judge_report(const Run *run, const Build *build, Tool tool, GErr
         return report_finding(run, build, tool, job->err, error);
     if (job->report.end != SANDBOX_EXITED)
         return run_check_end(run, error);
-    gboolean gave_up = text_has_match(log, "(Sanitizer has encountered a fatal error)");
+    gboolean gave_up = text_has_match(log, "(Sanitizer has encountered a fatal error|FATAL: ThreadSanitizer)");
     if (!gave_up && job->report.code == FINDING_STATUS &&
         !run->context.workload->expect.statuses[FINDING_STATUS])
         return report_finding(run, build, tool, log, error);
@@ -126,10 +131,14 @@ Run *clean_run(Project *project, const CleanSettings *settings, GError **error)
     g_auto(GStrv) command =
         words_join((const char *const[]){"sh", "-c", start_script, status, tool, NULL},
                    under ? under + 1 : NULL);
-    workload.under = (Words)command;
-    workload.processes = TRUE; /* for the symbolizer and the leak check */
     const Build *build = project_build(project, workload.build, error);
-    g_autoptr(Run) run = build ? project_run(project, &workload, error) : NULL;
+    g_auto(GStrv) before = NULL;
+    if (!build || (settings->tool == TOOL_TSAN && !(before = clean_races_prefix(build, error))))
+        return NULL;
+    g_auto(GStrv) whole = words_join((Words)before, (Words)command);
+    workload.under = (Words)whole;
+    workload.processes = TRUE; /* for the symbolizer and the leak check */
+    g_autoptr(Run) run = project_run(project, &workload, error);
     if (run && settings->tool == TOOL_VALGRIND && met_unknown_instruction(run)) {
         workload.build = clean_build_for_valgrind(project, workload.build);
         g_autoptr(GError) failure = NULL;

@@ -5,7 +5,7 @@
 
 #include "grader/lab/lab.h"
 
-typedef enum { TOOL_ASAN, TOOL_UBSAN, TOOL_VALGRIND } Tool;
+typedef enum { TOOL_ASAN, TOOL_UBSAN, TOOL_VALGRIND, TOOL_TSAN } Tool;
 
 typedef struct {
     const Workload *workload;

@@ -41,6 +41,18 @@ static Node *node_new(Node *parent, const char *key, const yaml_node_t *source)
     return node;
 }
 
+Node *node_copy(const Node *node, Node *parent, const char *key)
+{
+    Node *copy = node_new(parent, key, NULL);
+    copy->type = node->type;
+    copy->line = node->line;
+    g_free(copy->text);
+    copy->text = g_strdup(node->text);
+    for (guint i = 0; i < node->children->len; i++)
+        node_copy(node_at(node, i), copy, node_at(node, i)->key);
+    return copy;
+}
+
 const Node *node_at(const Node *parent, guint index)
 {
     return index < parent->children->len ? parent->children->pdata[index] : NULL;

@@ -21,6 +21,9 @@ Node *node_parse(const char *file, const char *text, GError **error);
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 
+/* Adds a deep copy to `parent`, which owns it. */
+Node *node_copy(const Node *node, Node *parent, const char *key);
+
 const Node *node_get(const Node *map, const char *key);
 const Node *node_at(const Node *parent, guint index);
 gboolean node_is_within(const Node *node, const Node *above); /* or is that one */

@@ -1,3 +1,4 @@
+#include "grader/rubric/cases.h"
 #include "grader/rubric/sections.h"
 
 static const Workload defaults = {
@@ -123,6 +124,8 @@ gboolean read_workloads(Rubric *rubric, const Node *node, void *target, GError *
 {
     if (node->type != NODE_MAP)
         return node_fault(node, error, "expected workloads by name, such as `small: {build: ...}`");
+    if (!cases_expand(rubric, (Node *)node, error))
+        return FALSE;
     for (guint i = 0; i < node->children->len; i++) {
         Workload *workload = schema_allocate(rubric, sizeof *workload);
         if (!read_workload(rubric, node_at(node, i), workload, error))
@@ -132,18 +135,56 @@ gboolean read_workloads(Rubric *rubric, const Node *node, void *target, GError *
     return TRUE;
 }
 
+/* Adds the workload that `node` names to `found`, or else all of its cases. */
+static gboolean find_workloads(Rubric *rubric, const Node *node, GPtrArray *found, GError **error)
+{
+    guint first = found->len;
+    Workload *workload = NULL;
+    if (read_reference(node, rubric->workloads, "workload", (void *)&workload, NULL))
+        g_ptr_array_add(found, workload);
+    for (guint i = 0; !workload && i < rubric->workloads->len; i++) {
+        if (cases_name_covers(node->text, rubric->workloads->pdata[i]))
+            g_ptr_array_add(found, rubric->workloads->pdata[i]);
+    }
+    for (guint i = first; i < found->len; i++) {
+        workload = found->pdata[i];
+        g_ptr_array_add(rubric->being_read->workloads, workload);
+        g_ptr_array_add(rubric->being_read->builds, (gpointer)workload->build);
+    }
+    if (workload)
+        return TRUE;
+    /* A misspelt name is nearer to the one that was typed than to those of its cases. */
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < rubric->workloads->len; i++) {
+        const char *name = ((const Workload *)rubric->workloads->pdata[i])->name;
+        g_autofree char *shown = g_strndup(name, strcspn(name, strchr(node->text, '[') ? "" : "["));
+        if (!g_ptr_array_find_with_equal_func(names, shown, g_str_equal, NULL))
+            g_ptr_array_add(names, g_steal_pointer(&shown));
+    }
+    g_ptr_array_add(names, NULL);
+    return schema_unknown(node, "workload", node->text, (Words)names->pdata, error);
+}
+
 gboolean read_workload_name(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    if (!read_reference(node, rubric->workloads, "workload", target, error))
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    if (!find_workloads(rubric, node, found, error))
         return FALSE;
-    const Workload *workload = *(const Workload **)target;
-    g_ptr_array_add(rubric->being_read->workloads, (gpointer)workload);
-    g_ptr_array_add(rubric->being_read->builds, (gpointer)workload->build);
-    return TRUE;
+    const Workload *first = *(const Workload **)target = found->pdata[0];
+    return found->len == 1 ||
+           node_fault(node, error, "`%s` has %u cases, and this takes one, such as \"%s\"",
+                      node->text, found->len, first->name);
 }
 
 gboolean read_workload_names(Rubric *rubric, const Node *node, void *target, GError **error)
 {
-    return read_each(rubric, node, read_workload_name, target, error) &&
-           (**(void ***)target || node_fault(node, error, "name at least one workload"));
+    GPtrArray *found = sections_new_list(rubric);
+    gboolean is_list = node->type == NODE_LIST;
+    for (guint i = 0; i < (is_list ? node->children->len : 1); i++) {
+        if (!find_workloads(rubric, is_list ? node_at(node, i) : node, found, error))
+            return FALSE;
+    }
+    g_ptr_array_add(found, NULL);
+    *(void ***)target = found->pdata;
+    return found->len > 1 || node_fault(node, error, "name at least one workload");
 }

@@ -1,5 +1,7 @@
 #include "grader/score/disclose.h"
 
+#include "grader/rubric/cases.h"
+
 static const char *const public_data[] = {"kind",  "samples",  "events",  "functions",
                                           "flame", "file",     "unnamed", /* their profile */
                                           "text",  "sections",            /* their words */
@@ -104,18 +106,21 @@ void disclose_workload(const Workload *workload, json_t *entry)
 static Publicity keep_public_workloads(const Check *check, json_t *listed)
 {
     Publicity publicity = PUBLIC_WHOLE;
+    g_autoptr(json_t) all = json_copy(listed);
     for (guint i = 0; i < check->workloads->len; i++) {
         const Workload *workload = check->workloads->pdata[i];
         if (workload->compare.checker && !check_kind_of(check)->ignores_output)
             publicity = PUBLIC_IN_PART;
         if (disclose_is_public(check, workload))
             continue;
-        size_t before = json_array_size(listed);
-        for (size_t at = before; at-- > 0;) {
-            if (strcmp(json_as_text(json_array_get(listed, at)), workload->name) == 0)
+        gboolean is_listed = FALSE;
+        JSON_EACH (name, all)
+            is_listed |= cases_name_covers(json_as_text(name), workload);
+        for (size_t at = json_array_size(listed); at-- > 0;) {
+            if (cases_name_covers(json_as_text(json_array_get(listed, at)), workload))
                 json_array_remove(listed, at);
         }
-        if (json_array_size(listed) == before || json_array_size(listed) == 0)
+        if (!is_listed || json_array_size(listed) == 0)
             return PUBLIC_NOT;
         publicity = PUBLIC_IN_PART;
     }

@@ -79,6 +79,12 @@ set_target_properties(perfgrade-record perfgrade-cores PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HELPERS})
 
 set(HELPER_TARGETS perfgrade-sandbox perfgrade-trace perfgrade-record perfgrade-cores)
+add_library(perfgrade-returned MODULE grader/build/preload/returned.c)
+target_link_libraries(perfgrade-returned ${CMAKE_DL_LIBS})
+set_target_properties(perfgrade-returned PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HELPERS})
+list(APPEND HELPER_TARGETS perfgrade-returned)
+
 macro(add_worker name function)
   add_executable(perfgrade-${name} grader/worker/main.c)
   target_compile_definitions(perfgrade-${name} PRIVATE TASK=${function})
@@ -90,6 +96,7 @@ add_worker(unpack archive_unpack_task)
 add_worker(git repository_task)
 add_worker(dwarf dwarf_units_task)
 add_worker(reserved reserved_task)
+add_worker(words words_task)
 add_worker(profile profile_task)
 add_worker(writeup sections_task)
 add_worker(noise noise_task)

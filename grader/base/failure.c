@@ -91,6 +91,11 @@ static const struct {
                                RUN_ENDED,
                                "Look for a deadlock: a receive that no send matches, two ranks "
                                "that both send first, or a collective call that some rank skips."},
+    [CAUSE_TEST_FAILED] = {.name = "test-failed", "The test {subject} {detail}"},
+    [CAUSE_TESTS_CHANGED] =
+        {.name = "tests-changed",
+         "The starter's tests cannot run, since your build or code replaces {subject}",
+         "Leave the tests and their settings as the starter has them."},
 };
 
 const char *failure_cause_name(Cause cause)

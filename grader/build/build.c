@@ -31,6 +31,12 @@ const RustToolchain *builder_rust(Builder *builder, GError **error)
     return NULL;
 }
 
+gboolean build_is_library(const BuildSpec *spec)
+{
+    const BuildSystem *system = build_system_of(spec);
+    return system->is_library && system->is_library(spec->system.settings);
+}
+
 char *build_other_origin(const BuildSpec *spec, const char *path)
 {
     const BuildSystem *system = build_system_of(spec);
@@ -353,6 +359,25 @@ Build *build_tree(Builder *builder, const BuildSpec *spec, const char *tree, Bui
 {
     return attempt((Build){.spec = spec, .builder = builder, .seconds_left = spec->limits.seconds},
                    tree, mode);
+}
+
+json_t *build_visit(Builder *builder, const BuildSpec *spec, const char *tree, BuildVisitor *visit,
+                    const void *data, GError **error)
+{
+    Build plan = {.spec = spec, .builder = builder, .seconds_left = spec->limits.seconds};
+    for (;;) {
+        g_autoptr(Build) build = g_memdup2(&plan, sizeof plan);
+        build->log = g_string_new("");
+        json_t *result = prepare(build, tree, BUILD_AS_IS, &build->failure)
+                             ? visit(build, data, &build->failure)
+                             : NULL;
+        if (result)
+            return result;
+        if (!plan_mending(build, &plan)) {
+            fault_repeat(error, build->failure);
+            return NULL;
+        }
+    }
 }
 
 void build_free(Build *build)

@@ -40,6 +40,7 @@ typedef struct {
 } Build;
 
 typedef struct Harness Harness;
+typedef struct TestRunner TestRunner;
 
 /* A unit of a binary's DWARF. */
 typedef struct {
@@ -64,6 +65,8 @@ typedef struct {
     char *(*other_origin)(const void *settings, const char *path);
     /* For a system whose programs the grader cannot link again: refuses what evades the harness. */
     gboolean (*check_harness)(Harness *harness, GError **error);
+    gboolean (*is_library)(const void *settings); /* and so neither a program nor an ELF file */
+    const TestRunner *tests;
     /* For `init`: the file that marks such a project, and its settings as YAML. `run` then gets
      * the default settings, and builds whatever program there is. */
     const char *marker;
@@ -74,6 +77,8 @@ extern const Schema *const build_systems[];
 
 const BuildSystem *build_system_of(const BuildSpec *spec);
 
+gboolean build_is_library(const BuildSpec *spec);
+
 /* The name of the build that a program at `path` came from, if that is not `spec`; or NULL. */
 char *build_other_origin(const BuildSpec *spec, const char *path);
 
@@ -83,6 +88,11 @@ typedef enum { BUILD_AS_IS, BUILD_BLANK_SOURCES } BuildMode;
 Build *build_tree(Builder *builder, const BuildSpec *spec, const char *tree, BuildMode mode);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
+
+/* Hands a fresh copy of the tree to `visit`, which takes the build's steps itself. */
+typedef json_t *BuildVisitor(Build *build, const void *data, GError **error);
+json_t *build_visit(Builder *builder, const BuildSpec *spec, const char *tree, BuildVisitor *visit,
+                    const void *data, GError **error);
 
 /* For build systems. Runs a command in the project; a breached limit is an error, a status is not.
  */

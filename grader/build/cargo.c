@@ -1,3 +1,5 @@
+#include "grader/build/cargo.h"
+
 #include "grader/assets/assets.h"
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
@@ -5,19 +7,13 @@
 #include "grader/build/cargo_log.h"
 #include "grader/build/cargo_prune.h"
 #include "grader/build/relink.h"
+#include "grader/build/tests.h"
 #include "grader/intake/lookup.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define WRAPPER "rustc.sh"
-
-typedef struct {
-    const char *profile;
-    const char *bin;
-    Words features;
-    const char *vendor;
-} CargoSettings;
 
 /* Flags, since they outrank a .cargo/config.toml of the student's. */
 static gboolean add_vendored_source(GStrvBuilder *command, Jail *jail, const char *vendor,
@@ -33,14 +29,15 @@ static gboolean add_vendored_source(GStrvBuilder *command, Jail *jail, const cha
     return TRUE;
 }
 
-static GStrv cargo_command(const Build *build, const CargoSettings *settings, GError **error)
+static GStrv cargo_command(const Build *build, Words action, GError **error)
 {
+    const CargoSettings *settings = build->spec->system.settings;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_autofree char *target = g_build_filename(build->folder, "target", NULL);
-    g_strv_builder_add_many(command, build->builder->rust->cargo, "build", "--offline", "--verbose",
+    g_strv_builder_add_many(command, build->builder->rust->cargo, *action, "--offline", "--verbose",
                             "--color=never", "--message-format=json", "--target-dir", target,
-                            "--profile", settings->profile, settings->bin ? "--bin" : "--bins",
-                            settings->bin, NULL);
+                            "--profile", settings->profile, NULL);
+    g_strv_builder_addv(command, (const char **)action + 1);
     for (Words feature = settings->features; feature && *feature; feature++)
         g_strv_builder_add_many(command, "--features", *feature, NULL);
     if (settings->vendor &&
@@ -111,6 +108,25 @@ static gboolean drop_lock_files(const Build *build)
     return dropped;
 }
 
+Job *cargo_run(Build *build, Words action, GError **error)
+{
+    const CargoSettings *settings = build->spec->system.settings;
+    g_auto(GStrv) command = cargo_command(build, action, error);
+    g_autoptr(Job) step = command ? run_cargo(build, (Words)command, error) : NULL;
+    if (failed_to_start(step) && drop_lock_files(build)) {
+        job_free(step);
+        step = run_cargo(build, (Words)command, error);
+    }
+    if (failed_to_start(step) &&
+        cargo_prune(build, run_cargo, settings->name, settings->features)) {
+        job_free(step);
+        step = run_cargo(build, (Words)command, error);
+    }
+    if (step)
+        build_name_command(build, (Words)command);
+    return g_steal_pointer(&step);
+}
+
 static gboolean run(Build *build, const void *data, GError **error)
 {
     const CargoSettings *settings = data;
@@ -118,21 +134,13 @@ static gboolean run(Build *build, const void *data, GError **error)
         return FALSE;
     g_autoptr(GPtrArray) manifest =
         lookup_required(build->project, (const char *const[]){"Cargo.toml", NULL}, error);
-    g_auto(GStrv) command = manifest ? cargo_command(build, settings, error) : NULL;
-    g_autoptr(Job) step = command ? run_cargo(build, (Words)command, error) : NULL;
-    if (failed_to_start(step) && drop_lock_files(build)) {
-        job_free(step);
-        step = run_cargo(build, (Words)command, error);
-    }
-    if (failed_to_start(step) && cargo_prune(build, run_cargo, settings->bin, settings->features)) {
-        job_free(step);
-        step = run_cargo(build, (Words)command, error);
-    }
-    if (!step)
-        return FALSE;
-    build_name_command(build, (Words)command);
-    return (job_succeeded(step) && cargo_log_read(build, settings->bin, step)) ||
-           cargo_log_explain(build, settings->profile, step, error);
+    g_autofree char *option = g_strconcat("--", settings->kind ? settings->kind : "bins", NULL);
+    g_autoptr(Job) step =
+        manifest
+            ? cargo_run(build, (const char *const[]){"build", option, settings->name, NULL}, error)
+            : NULL;
+    return step && ((job_succeeded(step) && cargo_log_read(build, settings, step)) ||
+                    cargo_log_explain(build, settings->profile, step, error));
 }
 
 static gboolean check_rustc_flags(const Harness *harness, GError **error)
@@ -172,7 +180,32 @@ static const char *toolchain(Builder *builder)
 
 static char *program_name(const void *settings)
 {
-    return g_strdup(((const CargoSettings *)settings)->bin);
+    const char *name = ((const CargoSettings *)settings)->name;
+    return g_strdup(name ? name : "library");
+}
+
+static gboolean is_library(const void *settings)
+{
+    return g_strcmp0(((const CargoSettings *)settings)->kind, "lib") == 0;
+}
+
+static gboolean choose_target(Rubric *rubric G_GNUC_UNUSED, const Node *node, void *target,
+                              GError **error)
+{
+    static const char *const kinds[] = {"bin", "test", "bench", "example"};
+    CargoSettings *settings = target;
+    const char *names[] = {settings->bin, settings->test, settings->bench, settings->example};
+    settings->kind = "lib";
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (names[i] && settings->name)
+            return node_fault(node_get(node, kinds[i]), error,
+                              "cannot stand beside `%s`; give each its own build", settings->kind);
+        if (names[i]) {
+            settings->kind = kinds[i];
+            settings->name = names[i];
+        }
+    }
+    return TRUE;
 }
 
 static char *debug_fix(const void *settings)
@@ -188,7 +221,7 @@ static char *debug_fix(const void *settings)
 static gboolean owns_unit(const Build *build, const DebugUnit *unit)
 {
     const CargoSettings *settings = build->spec->system.settings;
-    g_autofree char *crate = g_strdelimit(g_strdup(settings->bin), "-", '_');
+    g_autofree char *crate = g_strdelimit(program_name(settings), "-", '_');
     g_autofree char *skeleton = g_strconcat(crate, "-", NULL);
     g_autofree char *file = g_path_get_basename(unit->name);
     if (g_str_has_suffix(file, ".dwo"))
@@ -240,13 +273,17 @@ const BuildSystem cargo_system = {
             .fields =
                 (const Field[]){
                     FIELD(CargoSettings, profile, read_text, OPTIONAL),
-                    FIELD(CargoSettings, bin, read_text, REQUIRED),
+                    FIELD(CargoSettings, bin, read_text, OPTIONAL),
+                    FIELD(CargoSettings, test, read_text, OPTIONAL),
+                    FIELD(CargoSettings, bench, read_text, OPTIONAL),
+                    FIELD(CargoSettings, example, read_text, OPTIONAL),
                     FIELD(CargoSettings, features, read_words, OPTIONAL),
                     FIELD(CargoSettings, vendor, read_folder, OPTIONAL),
                     {0},
                 },
             .size = sizeof(CargoSettings),
             .defaults = &(const CargoSettings){.profile = "release"},
+            .finish = choose_target,
         },
     .run = run,
     .program_name = program_name,
@@ -259,6 +296,8 @@ const BuildSystem cargo_system = {
     .blank_sources = blank_sources,
     .other_origin = other_origin,
     .check_harness = check_harness,
+    .is_library = is_library,
+    .tests = &cargo_test_runner,
     .marker = "Cargo.toml",
     .suggest = suggest,
 };

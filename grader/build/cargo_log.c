@@ -12,25 +12,41 @@ static json_t *read_record(Span line)
 }
 
 /* Only the first record that is `wanted`, so that a flood of warnings costs no memory. */
-static json_t *find_record(GBytes *log, gboolean (*wanted)(const json_t *, const char *),
-                           const char *name)
+static json_t *find_record(GBytes *log, gboolean (*wanted)(const json_t *, const void *),
+                           const void *data)
 {
     LineReader lines = text_lines(log);
     for (Span line; text_next_line(&lines, &line);) {
         g_autoptr(json_t) record = read_record(line);
-        if (wanted(record, name))
+        if (wanted(record, data))
             return g_steal_pointer(&record);
     }
     return NULL;
 }
 
-static gboolean is_program(const json_t *record, const char *name)
+static const char *kind_of(const json_t *record)
 {
-    return json_is(record, "reason", "compiler-artifact") && *json_get_text(record, "executable") &&
-           (!name || json_is(json_object_get(record, "target"), "name", name));
+    const json_t *kinds = json_object_get(json_object_get(record, "target"), "kind");
+    const char *kind = json_as_text(json_array_get(kinds, 0));
+    return text_matches(kind, "lib$|^proc-macro$") ? "lib" : kind;
 }
 
-static gboolean is_message(const json_t *record, const char *level)
+static gboolean is_target(const json_t *record, const void *data)
+{
+    const Build *build = data;
+    const CargoSettings *settings = build->spec->system.settings;
+    const json_t *target = json_object_get(record, "target");
+    if (!json_is(record, "reason", "compiler-artifact") ||
+        strcmp(kind_of(record), settings->kind ? settings->kind : "bin") != 0)
+        return FALSE;
+    if (!build_is_library(build->spec))
+        return !settings->name || json_is(target, "name", settings->name);
+    /* Its dependencies are libraries too. */
+    return g_strcmp0(files_relative_to(build->project, json_get_text(record, "manifest_path")),
+                     "Cargo.toml") == 0;
+}
+
+static gboolean is_message(const json_t *record, const void *level)
 {
     return json_is(record, "reason", "compiler-message") &&
            json_is(json_object_get(record, "message"), "level", level);
@@ -63,6 +79,8 @@ static void read_rustc_flags(Build *build, const char *line)
             read_codegen_option(build, debug_flags, *word + strlen("-C"));
         else if (g_str_has_prefix(*word, "--codegen="))
             read_codegen_option(build, debug_flags, *word + strlen("--codegen="));
+        else if (strcmp(*word, "-g") == 0)
+            read_codegen_option(build, debug_flags, "debuginfo=2");
         else if (strcmp(*word, "-O") == 0)
             read_codegen_option(build, debug_flags, "opt-level=2");
     }
@@ -70,28 +88,58 @@ static void read_rustc_flags(Build *build, const char *line)
     build->debug_flags = g_strdup(debug_flags->str);
 }
 
-static void find_rustc_line(Build *build, const char *program, GBytes *log)
+static char *find_rustc_line(const char *program, const char *option, GBytes *log)
 {
     g_autofree char *crate = g_strdelimit(g_strdup(program), "-", '_');
     g_autofree char *name = g_regex_escape_string(crate, -1);
     g_autofree char *pattern =
-        g_strdup_printf("^ *Running `(.* --crate-name %s .* --crate-type bin .*)`$", name);
-    g_autofree char *line = text_capture(log, pattern);
-    if (line)
-        read_rustc_flags(build, line);
+        g_strdup_printf("^ *Running `(.* --crate-name %s .* %s .*)`$", name, option);
+    return text_capture(log, pattern);
 }
 
-gboolean cargo_log_read(Build *build, const char *program, const Job *step)
+json_t *cargo_log_test_programs(const Build *build, const Job *step)
 {
-    g_autoptr(json_t) record = find_record(step->out, is_program, program);
+    json_t *programs = json_array();
+    LineReader lines = text_lines(step->out);
+    for (Span line; text_next_line(&lines, &line);) {
+        g_autoptr(json_t) record = read_record(line);
+        const json_t *target = json_object_get(record, "target");
+        const char *name = json_get_text(target, "name");
+        const char *path = json_get_text(record, "executable");
+        const char *source = files_relative_to(build->project, json_get_text(target, "src_path"));
+        if (!source || !files_relative_to(build->folder, path) ||
+            !json_get_flag(json_object_get(record, "profile"), "test"))
+            continue;
+        /* With `harness = false`, `main` is anybody's. */
+        g_autofree char *call = find_rustc_line(name, "--test", step->err);
+        if (call || json_get_flag(record, "fresh"))
+            json_array_append_new(programs,
+                                  json_pack("{ss ss ss ss}", "kind", kind_of(record), "target",
+                                            name, "source", source, "path", path));
+    }
+    return programs;
+}
+
+gboolean cargo_log_read(Build *build, const CargoSettings *settings, const Job *step)
+{
+    g_autoptr(json_t) record = find_record(step->out, is_target, build);
     if (!record)
         return FALSE;
     const char *source = json_get_text(json_object_get(record, "target"), "src_path");
-    build->artifact = g_strdup(json_get_text(record, "executable"));
+    const json_t *files = json_object_get(record, "filenames");
+    build->artifact =
+        g_strdup(build_is_library(build->spec) ? json_as_text(json_array_get(files, 0))
+                                               : json_get_text(record, "executable"));
     build->main_source = g_strdup(files_relative_to(build->project, source));
     build->optimisation = g_strdup(json_get_text(json_object_get(record, "profile"), "opt_level"));
     build->target = g_strdup(json_get_text(json_object_get(record, "target"), "name"));
-    find_rustc_line(build, build->target, step->err);
+    const char *option =
+        settings->test || settings->bench ? "(?:--test|--cfg test)" : "--crate-type bin";
+    g_autofree char *call = find_rustc_line(
+        build->target, build_is_library(build->spec) ? "--crate-type (?!bin)\\S+" : option,
+        step->err);
+    if (call)
+        read_rustc_flags(build, call);
     GString *calls = g_string_new("");
     LineReader lines = text_lines(step->err);
     for (Span line; text_next_line(&lines, &line);) {
@@ -151,7 +199,7 @@ static gboolean advise(const Build *build, const char *profile, GError **error)
                           "The grader has cargo %s, which is too old for this. Use the "
                           "starter's `edition` and `rust-version`.",
                           build->builder->rust->version);
-    if (mentions(*error, "no bin target"))
+    if (mentions(*error, "no (bin|test|bench|example|library) target"))
         return fault_hint(error, "Keep the program's name as it is in the starter's Cargo.toml.");
     return FALSE;
 }

@@ -1,6 +1,8 @@
 #include "grader/build/cargo_prune.h"
 
 #include "grader/base/text.h"
+#include "grader/build/cargo.h"
+#include "grader/intake/lookup.h"
 
 enum { MOST_PACKAGES = 64, MOST_FEATURES = 2000, LONGEST_PLATFORM = 1000, LARGEST_REPLY = 4 << 20 };
 
@@ -93,9 +95,27 @@ static const char *name_of(const json_t *dependency)
     return json_get_text(dependency, *json_get_text(dependency, "rename") ? "rename" : "name");
 }
 
+/* Tests, benchmarks and examples may need a dev-dependency that the lab gives and vendors. */
+static gboolean is_given(const Prune *state, const json_t *dependency)
+{
+    const BuildSpec *spec = state->build->spec;
+    const CargoSettings *settings = spec->system.settings;
+    g_autofree char *path =
+        g_build_filename(state->build->builder->starter, spec->dir, "Cargo.toml", NULL);
+    g_autoptr(GBytes) manifest = files_map(path, NULL);
+    g_autofree char *name = g_regex_escape_string(name_of(dependency), -1);
+    g_autofree char *pattern = g_strdup_printf("(^\\s*|dependencies\\.)%s[ =.\\]]", name);
+    g_autofree char *crates = g_strdup_printf("%s*/Cargo.toml", json_get_text(dependency, "name"));
+    g_autoptr(GPtrArray) vendored =
+        settings->vendor ? lookup_matches(settings->vendor, (const char *const[]){crates, NULL})
+                         : NULL;
+    return manifest && text_has_match(manifest, pattern) &&
+           (*json_get_text(dependency, "path") || (vendored && vendored->len > 0));
+}
+
 static gboolean is_compiled(const Prune *state, const json_t *dependency)
 {
-    return !json_is(dependency, "kind", "dev") &&
+    return (!json_is(dependency, "kind", "dev") || is_given(state, dependency)) &&
            is_this_platform(state, json_get_text(dependency, "target")) &&
            (!json_get_flag(dependency, "optional") ||
             json_object_get(state->features, name_of(dependency)));

@@ -4,9 +4,8 @@
 #include "grader/base/text.h"
 #include "grader/build/cmake_presets.h"
 #include "grader/build/cmake_reply.h"
+#include "grader/build/tests.h"
 #include "grader/intake/lookup.h"
-
-#define BINARY_FOLDER "cmake"
 
 typedef struct {
     const char *build_type;
@@ -118,7 +117,7 @@ static gboolean configure(Build *build, const CmakeSettings *settings, const cha
 static gboolean run(Build *build, const void *data, GError **error)
 {
     const CmakeSettings *settings = data;
-    g_autofree char *binary_folder = g_build_filename(build->folder, BINARY_FOLDER, NULL);
+    g_autofree char *binary_folder = g_build_filename(build->folder, CMAKE_BINARY_FOLDER, NULL);
     g_autofree char *cores = g_strdup_printf("%u", host_cores());
     g_autoptr(GPtrArray) lists =
         lookup_required(build->project, (const char *const[]){"CMakeLists.txt", NULL}, error);
@@ -126,7 +125,7 @@ static gboolean run(Build *build, const void *data, GError **error)
         !build_require_programs(build, (const char *const[]){"make", "cc", NULL}, error) ||
         !configure(build, settings, binary_folder, error))
         return FALSE;
-    if (!cmake_reply_read(build, BINARY_FOLDER, settings->target)) {
+    if (!cmake_reply_read(build, CMAKE_BINARY_FOLDER, settings->target)) {
         fault(error, FAULT_STUDENT, "CMakeLists.txt has no target %s",
               settings->target ? settings->target : "that is a program");
         return fault_hint(error, "Give add_executable or add_library exactly that name.");
@@ -197,6 +196,7 @@ const BuildSystem cmake_system = {
     .settings_files =
         (const char *const[]){"**/CMakeLists.txt", "**/CMake*Presets.json", "**/*.cmake", NULL},
     .other_origin = other_origin,
+    .tests = &ctest_runner,
     .marker = "CMakeLists.txt",
     .suggest = suggest,
 };

@@ -4,6 +4,7 @@
 #include "grader/build/build.h"
 
 /* The path of the query file, below the binary folder, that makes CMake describe its targets. */
+#define CMAKE_BINARY_FOLDER "cmake"
 #define CMAKE_QUERY ".cmake/api/v1/query/codemodel-v2"
 
 /* Sets the build's artifact, target and flags from the reply in `binary_folder`, a path below the

@@ -82,7 +82,8 @@ static json_t *describe_unit(Dwarf_Die *unit)
                      json_text(text_attribute(unit, DW_AT_comp_dir)), "optimisation",
                      json_text(level), "bytes", code_bytes(unit), "main",
                      level && dwarf_getfuncs(unit, stop_at_main, NULL, 0) > 0, "address",
-                     has_sanitizer(unit, "address"), "undefined", has_sanitizer(unit, "undefined"), "thread", has_sanitizer(unit, "thread"));
+                     has_sanitizer(unit, "address"), "undefined", has_sanitizer(unit, "undefined"),
+                     "thread", has_sanitizer(unit, "thread"));
 }
 
 static json_t *read_units(size_t file)

@@ -22,7 +22,8 @@ static void read_sanitizer_symbol(Symbols *all, const GElf_Sym *symbol, const ch
         "^__(\\w+_default_(options|suppressions)|lsan_is_turned_off|asan_on_error)$";
     static const char controls[] =
         "^__(lsan_(disable|ignore_object|do_leak_check|register_root_region)|"
-        "tsan_ignore_thread_begin|asan_(unpoison_memory_region|set_\\w+_callback)|sanitizer_set_\\w+)\\b";
+        "tsan_ignore_thread_begin|asan_(unpoison_memory_region|set_\\w+_callback)|sanitizer_set_"
+        "\\w+)\\b";
     gboolean defined = symbol->st_shndx != SHN_UNDEF;
     all->has_runtime |= defined && strcmp(name, "__sanitizer_set_report_path") == 0;
     if (GELF_ST_BIND(symbol->st_info) == STB_GLOBAL &&
@@ -41,7 +42,8 @@ static void read_symbol(Symbols *all, const GElf_Sym *symbol, const char *name)
         all->marks_files = TRUE;
         json_object_set_new(json_array_get(all->files, files - 1), "address", json_true());
     } else if (g_str_has_prefix(name, "__asan_") || g_str_has_prefix(name, "__lsan_") ||
-               g_str_has_prefix(name, "__ubsan_") || g_str_has_prefix(name, "__tsan_") || g_str_has_prefix(name, "__sanitizer_")) {
+               g_str_has_prefix(name, "__ubsan_") || g_str_has_prefix(name, "__tsan_") ||
+               g_str_has_prefix(name, "__sanitizer_")) {
         read_sanitizer_symbol(all, symbol, name);
     }
 }

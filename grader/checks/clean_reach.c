@@ -35,9 +35,10 @@ static const struct {
                    IN_CODE("no_sanitize_thread|no_sanitize_*(?=\\s*\\([^)]*(?:thread|all))|"
                            "disable_sanitizer_\\w+|__tsan_ignore_\\w+|"
                            "Annotate(?:Ignore|Benign)\\w+|ANNOTATE_(?:IGNORE|BENIGN)\\w+"),
-                   IN_CODE("__SANITIZE_THREAD__|\\bthread_sanitizer\\b|\\b__(?:tsan|sanitizer)_\\w+|"
-                           "AnnotateHappens\\w+|ANNOTATE_HAPPENS\\w+|RunningOnValgrind|"
-                           "getenv(?=\\s*\\(\\s*\"(?:\\w+SAN_OPT|OMP_TOOL))")},
+                   IN_CODE(
+                       "__SANITIZE_THREAD__|\\bthread_sanitizer\\b|\\b__(?:tsan|sanitizer)_\\w+|"
+                       "AnnotateHappens\\w+|ANNOTATE_HAPPENS\\w+|RunningOnValgrind|"
+                       "getenv(?=\\s*\\(\\s*\"(?:\\w+SAN_OPT|OMP_TOOL))")},
 };
 
 /* The tool needs processes, which the lab's other runs may not allow. */

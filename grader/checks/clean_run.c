@@ -89,7 +89,8 @@ static gboolean judge_report(const Run *run, const Build *build, Tool tool, GErr
         return report_finding(run, build, tool, job->err, error);
     if (job->report.end != SANDBOX_EXITED)
         return run_check_end(run, error);
-    gboolean gave_up = text_has_match(log, "(Sanitizer has encountered a fatal error|FATAL: ThreadSanitizer)");
+    gboolean gave_up =
+        text_has_match(log, "(Sanitizer has encountered a fatal error|FATAL: ThreadSanitizer)");
     if (!gave_up && job->report.code == FINDING_STATUS &&
         !run->context.workload->expect.statuses[FINDING_STATUS])
         return report_finding(run, build, tool, log, error);

@@ -1,6 +1,7 @@
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
 #include "grader/base/progress.h"
+#include "grader/base/text.h"
 #include "grader/checks/check.h"
 #include "grader/checks/work_files.h"
 #include "grader/rubric/sections.h"
@@ -41,8 +42,20 @@ static json_t *find_weak_file(const Lab *lab, const Build *build, const json_t *
     return NULL;
 }
 
+/* A Rust library may hold no machine code yet, so the compiler's last word on each option tells. */
+static json_t *inspect_flags(const Build *build)
+{
+    const char *flags = build->debug_flags ? build->debug_flags : "";
+    gboolean has_debug_info = text_matches(flags, "debuginfo=(?!0|none|.*debuginfo=)") &&
+                              !text_matches(flags, "strip=(?!none|.*strip=)");
+    return json_pack("{si so* so}", "own_units", has_debug_info, "optimisation",
+                     json_text(build->optimisation), "debug_flags", json_text(flags));
+}
+
 static json_t *inspect(const Lab *lab, const Build *build, GError **error)
 {
+    if (build_is_library(build->spec))
+        return inspect_flags(build);
     g_autoptr(json_t) reply = work_inspect(build, error);
     if (!reply)
         return NULL;

@@ -43,7 +43,11 @@ static json_t *measure_each(Project *submission, const Workload **workloads, GEr
         }
         const Failure *facts = fault_get_failure(failure);
         has_hung |= facts && facts->cause == CAUSE_OVER_TIME;
-        first = first ? first : fault_to_json(failure);
+        /* A student learns more from a case that is not hidden. */
+        if (!first || (json_get_flag(first, "hidden") && facts && !facts->hidden)) {
+            json_decref(first);
+            first = fault_to_json(failure);
+        }
         json_array_append_new(failed, json_text(workload->hidden ? "" : workload->name));
     }
     return json_pack("{sI sO sO*}", "workloads", count, "failed", failed, "first", first);
@@ -82,7 +86,7 @@ const CheckKind output_check = {
             .key = "output",
             .fields =
                 (const Field[]){FIELD(OutputSettings, workload, read_workload_names, REQUIRED),
-FIELD(OutputSettings, each, read_flag, OPTIONAL),
+                                FIELD(OutputSettings, each, read_flag, OPTIONAL),
                                 {0}},
             .size = sizeof(OutputSettings),
         },

@@ -9,8 +9,8 @@ void shares_score(Verdict *verdict, const char *parts, double count, const json_
     size_t named = 0;
     JSON_EACH (name, failed) {
         if (*json_as_text(name) && named < MOST_NAMED)
-            g_string_append_printf(names, "%s%s", named++ ? ", " : "; these fail: ",
-                                   json_as_text(name));
+            g_string_append_printf(names, "%s%s",
+                                   named++ ? ", " : "; these fail: ", json_as_text(name));
     }
     if (named > 0 && named < json_array_size(failed))
         g_string_append_printf(names, " and %zu more", json_array_size(failed) - named);

@@ -13,7 +13,7 @@ struct Store {
 };
 
 static const char *const kind_names[] = {"inputs", "generators", "expected", "builds",
-                                         "reads",  "times",      "machines"};
+                                         "reads",  "tests",      "times",    "machines"};
 
 Store *store_open(const char *folder, GError **error)
 {

@@ -11,6 +11,7 @@ typedef enum {
     STORE_EXPECTED,
     STORE_BUILDS,
     STORE_READS,
+    STORE_TESTS,
     STORE_TIMES,
     STORE_MACHINES
 } StoreKind;

@@ -3,6 +3,12 @@
 
 #include "grader/rubric/rubric.h"
 
+// clang-format off
+#define RUN_LIMITS \
+    {.seconds = 30, .memory = 2ULL << 30, .processes = 1024, \
+     .disk = 1ULL << 30, .output = 256 << 20, .stack = 8 << 20}
+// clang-format on
+
 extern const BuildSpec build_spec_defaults;
 
 FieldReader read_builds;       /* GPtrArray * of BuildSpec */

@@ -4,12 +4,7 @@
 static const Workload defaults = {
     .generate.dir = ".",
     .cores = 1,
-    .limits = {.seconds = 30,
-               .memory = 2ULL << 30,
-               .processes = 1024,
-               .disk = 1ULL << 30,
-               .output = 256 << 20,
-               .stack = 8 << 20},
+    .limits = RUN_LIMITS,
     .expect.statuses = {[0] = TRUE},
 };
 
@@ -149,7 +144,8 @@ static gboolean find_workloads(Rubric *rubric, const Node *node, GPtrArray *foun
     for (guint i = first; i < found->len; i++) {
         workload = found->pdata[i];
         g_ptr_array_add(rubric->being_read->workloads, workload);
-        g_ptr_array_add(rubric->being_read->builds, (gpointer)workload->build);
+        if (i == first || workload->build != ((const Workload *)found->pdata[i - 1])->build)
+            g_ptr_array_add(rubric->being_read->builds, (gpointer)workload->build);
     }
     if (workload)
         return TRUE;

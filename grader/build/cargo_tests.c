@@ -37,7 +37,6 @@ static gboolean write_tests(TestSession *session, const char *file, const char *
     files_remove(path);
     if (!files_write(path, text, strlen(text), error))
         return FALSE;
-    g_hash_table_remove(session->guarded, path);
     tests_guard(session, path);
     return TRUE;
 }

@@ -17,7 +17,7 @@ typedef struct {
     char *doubt;
 } Search;
 
-static GBytes *read_file(const Search *search, const char *path)
+static GBytes *map_built(const Search *search, const char *path)
 {
     const char *relative = files_relative_to(search->build->folder, path);
     g_auto(Descriptor) fd = relative ? files_open_beneath(search->build->folder, relative) : -1;
@@ -59,14 +59,14 @@ static void add_place(Search *search, const char *path, double line, const char 
 static gboolean is_excused(const Search *search, const char *path, const json_t *place,
                            const json_t *macros)
 {
-    g_autoptr(GBytes) content = json_array_size(macros) ? read_file(search, path) : NULL;
+    g_autoptr(GBytes) content = json_array_size(macros) ? map_built(search, path) : NULL;
     LineReader lines = content ? text_lines(content) : (LineReader){0};
     Span line = {"", 0};
     while ((double)lines.number < json_get_number(place, "line") && text_next_line(&lines, &line))
         continue;
     g_autofree char *text = g_strndup(line.start, line.length);
-    g_auto(GStrv) words = g_regex_split_simple("//.*|/\\*.*?(?:\\*/|$)|\"(?:\\\\.|[^\"])*\"|\\W",
-                                               text, G_REGEX_RAW, 0);
+    g_auto(GStrv) words = g_regex_split_simple(
+        "//.*|/\\*.*?(?:\\*/|$)|\"(?:\\\\.|[^\"])*\"|'\\\\?.'|\\W", text, G_REGEX_RAW, 0);
     JSON_EACH (macro, g_strv_contains((Words)words, json_get_text(place, "word")) ? NULL : macros) {
         if (*json_as_text(macro) && g_strv_contains((Words)words, json_as_text(macro)))
             return TRUE;
@@ -108,7 +108,7 @@ static void look_for_markers(Search *search, const json_t *files)
     const char *path;
     json_t *unused;
     json_object_foreach ((json_t *)files, path, unused) {
-        g_autoptr(GBytes) content = read_file(search, path);
+        g_autoptr(GBytes) content = map_built(search, path);
         if (content && text_has_match(content, marker))
             doubt(search, path, "has line markers, which hide where code comes from");
     }
@@ -187,7 +187,7 @@ static void add_rust_files(const Search *search, GBytes *list, GPtrArray *files)
         for (g_autofree char *folder = g_strdup(build->project); strcmp(folder, build->folder) != 0;
              *strrchr(folder, '/') = '\0') {
             g_autofree char *path = g_canonicalize_filename(name->str, folder);
-            g_autoptr(GBytes) content = read_file(search, path);
+            g_autoptr(GBytes) content = map_built(search, path);
             if (content && !g_ptr_array_find_with_equal_func(files, path, g_str_equal, NULL))
                 g_ptr_array_add(files, g_steal_pointer(&path));
             if (content)
@@ -204,13 +204,13 @@ static gboolean search_rust(Search *search, GError **error)
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < lists->len; i++) {
         g_autofree char *path = g_build_filename(search->build->folder, lists->pdata[i], NULL);
-        g_autoptr(GBytes) list = read_file(search, path);
+        g_autoptr(GBytes) list = map_built(search, path);
         if (list)
             add_rust_files(search, list, files);
     }
     for (guint i = 0; i < files->len; i++) {
         const char *path = files->pdata[i];
-        g_autoptr(GBytes) code = read_file(search, path);
+        g_autoptr(GBytes) code = map_built(search, path);
         gboolean is_code = g_str_has_suffix(path, ".rs");
         /* Any other file is data for include_str!, unless some file makes it code. */
         g_autofree char *name = g_path_get_basename(path);
@@ -218,7 +218,7 @@ static gboolean search_rust(Search *search, GError **error)
         g_autofree char *as_data = g_strdup_printf("include_(str|bytes)!\\s*\\([^;]*%s\"", quoted);
         gboolean is_data = text_matches(name, "^(Cargo|clippy)\\.toml$");
         for (guint at = 0; !is_code && !is_data && at < files->len; at++) {
-            g_autoptr(GBytes) other = read_file(search, files->pdata[at]);
+            g_autoptr(GBytes) other = map_built(search, files->pdata[at]);
             is_data = other && text_has_match(other, as_data);
         }
         if (!code || is_data || !is_new(search, path) || json_object_get(search->staff, path))

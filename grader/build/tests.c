@@ -21,8 +21,7 @@ static char *stamp_of(const char *path)
 
 void tests_guard(TestSession *session, const char *path)
 {
-    if (!g_hash_table_contains(session->guarded, path))
-        g_hash_table_insert(session->guarded, g_strdup(path), stamp_of(path));
+    g_hash_table_insert(session->guarded, g_strdup(path), stamp_of(path));
 }
 
 static gboolean has_changed(void *path, void *stamp, void *found)

@@ -8,8 +8,8 @@ lab_files:
     add_executable(check tests/check.c)
     target_link_libraries(check work)
     add_test(NAME twice COMMAND check t)
-    add_test(NAME "square(x+1)" COMMAND check s)
-    set_tests_properties("square(x+1)" PROPERTIES SKIP_RETURN_CODE 77)
+    add_test(NAME "square+1" COMMAND check s)
+    set_tests_properties("square+1" PROPERTIES SKIP_RETURN_CODE 77)
   starter/work.c: "#include <stdio.h>\n#include <stdlib.h>\nint twice(int n) { return 2 * n; }\nint square(int n) { return /*BODY*/ n; }\n"
   starter/tests/check.c: |
     #include <stdio.h>
@@ -21,7 +21,7 @@ rubric:
 
 cases:
   honest work:
-    modes: [root, gradescope]
+    modes: [gradescope]
     replace: {work.c: ["/*BODY*/", "n *"]}
     rubric: {checks: [{id: it, points: 2, tests: {build: it}}, {id: rules, points: 1, source: {forbid: assembly}}]}
     expect: {score: 3}

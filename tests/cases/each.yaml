@@ -6,12 +6,12 @@ lab_files:
 rubric:
   builds: {it: {command: {run: gcc main.c, artifact: a.out}}}
   workloads:
-    products: {build: it, for: {n: [1, 2, 40], m: [3, 5]}, args: ["{n}", "{m}"]}
+    products: {build: it, for: {m: [3, 5], n: [1, 2, 40]}, args: ["{n}", "{m}"]}
     secret: {build: it, hidden: true, for: {n: [7001, 7002]}, args: "{n} 2"}
   checks:
     - {id: each, points: 8, output: {workload: [secret, products], each: true}}
     - {id: all, points: 1, output: {workload: products}}
-    - {id: one, points: 1, output: {workload: "products[n=2,m=5]"}}
+    - {id: one, points: 1, output: {workload: "products[m=5,n=2]"}}
 
 cases:
   every case right:
@@ -21,7 +21,7 @@ cases:
     expect:
       score: 6
       checks:
-        each: {score: 5, message: '^5 of 8 cases pass; these fail: products\[n=40,m=3\], products\[n=40,m=5\] and 1 more\n', hint: a.out 40 3}
+        each: {score: 5, message: '^5 of 8 cases pass; these fail: products\[m=3,n=40\], products\[m=5,n=40\] and 1 more\n', hint: a.out 40 3}
         all: {score: 0}
   a hidden case keeps its values:
     replace: {main.c: ["/*BUG*/", "if (n == 7001) return 3;"]}

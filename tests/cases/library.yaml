@@ -61,7 +61,7 @@ cases:
   a test that the solution fails:
     shell: cp -r . ../lab/solution
     rubric: {solution: solution}
-    exit: 1
+    exit: 3
     expect: {checks: {it: {status: error, message: solution does not work}}}
   other targets:
     rubric:

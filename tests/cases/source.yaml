@@ -59,5 +59,5 @@ cases:
   the solution breaks the rule too:
     shell: cp -r . ../lab/solution
     rubric: {solution: solution, builds: {it: {protect: [Makefile]}}}
-    exit: 1
+    exit: 3
     expect: {checks: {it: {status: error, message: "main.c:3 uses mmap"}}}

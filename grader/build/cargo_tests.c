@@ -121,7 +121,9 @@ static gboolean list_program(TestSession *session, const json_t *program, json_t
         return TRUE;
     g_autofree char *all = list_names(session->build, path, NULL, error);
     g_autofree char *ignored = all ? list_names(session->build, path, "--ignored", error) : NULL;
-    g_auto(GStrv) lines = g_strsplit(ignored ? all : "", "\n", -1);
+    if (!ignored)
+        return FALSE;
+    g_auto(GStrv) lines = g_strsplit(all, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_autofree char *whole = g_strconcat("\n", *line, "\n", NULL);
         if (!g_str_has_suffix(*line, ": test") || strstr(ignored, whole) ||
@@ -139,7 +141,7 @@ static gboolean list_program(TestSession *session, const json_t *program, json_t
                                          is_apart ? "::" : "", name->str));
         json_array_append_new(tests, test);
     }
-    return ignored != NULL;
+    return TRUE;
 }
 
 static int compare_sources(const void *a, const void *b)

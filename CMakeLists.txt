@@ -49,7 +49,7 @@ add_executable(perfgrade-trace sandbox/trace/main.c)
 file(GLOB GRADER_SOURCES CONFIGURE_DEPENDS grader/*/*.c)
 list(FILTER GRADER_SOURCES EXCLUDE REGEX "/main\\.c$")
 file(GLOB ASSETS CONFIGURE_DEPENDS grader/assets/*)
-list(FILTER ASSETS EXCLUDE REGEX "\\.h$")
+list(FILTER ASSETS EXCLUDE REGEX "/assets\\.h$")
 foreach(asset ${ASSETS})
   get_filename_component(name ${asset} NAME)
   add_custom_command(OUTPUT assets/${name}.c DEPENDS ${asset} COMMAND ${CMAKE_COMMAND}

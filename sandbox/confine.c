@@ -8,6 +8,7 @@
 #include "sandbox/privilege.h"
 #include "sandbox/proc.h"
 #include "sandbox/ranks.h"
+#include "sandbox/region.h"
 #include "sandbox/scratch.h"
 
 #include <errno.h>
@@ -58,6 +59,11 @@ static bool reset_signals(const Child *child)
 static bool close_descriptors(const Child *child)
 {
     return privilege_close_descriptors(child->channel);
+}
+
+static bool share_region(const Child *child)
+{
+    return !child->settings->calls || region_share(child->channel);
 }
 
 static bool pin(const Child *child)
@@ -165,13 +171,21 @@ static const struct {
     const char *name;
     bool (*take)(const Child *child);
 } steps[] = {
-    {"start a process group", lead_group},          {"reset signals", reset_signals},
-    {"close descriptors", close_descriptors},       {"pin to its cores", pin},
-    {"raise oom_score_adj", volunteer_for_oom},     {"set resource limits", set_limits},
-    {"mount its own /tmp", mount_scratch},          {SANDBOX_RANKS_PROBLEM, enter_network},
-    {"preload a library", preload_cores},           {"change to its own uid", drop_uid},
-    {"follow its supervisor", die_with_supervisor}, {"enter its folder", enter_directory},
-    {"set no_new_privs", forbid_new_privileges},    {"apply Landlock", confine_files},
+    {"start a process group", lead_group},
+    {"reset signals", reset_signals},
+    {"close descriptors", close_descriptors},
+    {"share the region's memory", share_region},
+    {"pin to its cores", pin},
+    {"raise oom_score_adj", volunteer_for_oom},
+    {"set resource limits", set_limits},
+    {"mount its own /tmp", mount_scratch},
+    {SANDBOX_RANKS_PROBLEM, enter_network},
+    {"preload a library", preload_cores},
+    {"change to its own uid", drop_uid},
+    {"follow its supervisor", die_with_supervisor},
+    {"enter its folder", enter_directory},
+    {"set no_new_privs", forbid_new_privileges},
+    {"apply Landlock", confine_files},
     {"install the seccomp filter", filter_calls},
 };
 

@@ -4,7 +4,7 @@
 #include "sandbox/report.h"
 #include "sandbox/settings.h"
 
-typedef enum { SENT_NAMESPACE, SENT_FOLDER, SENT_RANKS_SOCKET, SENT_LISTENER } Sent;
+typedef enum { SENT_NAMESPACE, SENT_REGION, SENT_FOLDER, SENT_RANKS_SOCKET, SENT_LISTENER } Sent;
 
 /* Passes a descriptor from the child to the supervisor. Sets errno on failure. */
 bool listener_send_descriptor(int channel, int fd, Sent what);

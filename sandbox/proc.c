@@ -184,6 +184,16 @@ Schedule proc_schedule(pid_t pid)
     return (Schedule){running / 1e9, strtod(rest, NULL) / 1e9};
 }
 
+uint64_t proc_waits(pid_t pid)
+{
+    static const char label[] = "\nvoluntary_ctxt_switches:";
+    char path[64];
+    char text[8192];
+    snprintf(path, sizeof path, "/proc/%d/status", pid);
+    const char *line = read_text(AT_FDCWD, path, text, sizeof text) ? strstr(text, label) : NULL;
+    return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
 uint64_t proc_written_bytes(pid_t pid)
 {
     char path[64];

@@ -35,6 +35,9 @@ Census proc_census(pid_t leader, int leaders_stat, unsigned scope);
 /* The main thread's totals; zeros if the kernel keeps none. Works until the process is reaped. */
 Schedule proc_schedule(pid_t pid);
 
+/* How often the main thread has given up its core to wait; 0 if the kernel does not tell. */
+uint64_t proc_waits(pid_t pid);
+
 /* By the process and the children that it waited for; 0 if the kernel does not tell. */
 uint64_t proc_written_bytes(pid_t pid);
 

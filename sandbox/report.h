@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "sandbox/region_report.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -24,6 +26,7 @@ typedef enum {
     SANDBOX_OVER_PROCESSES,
     SANDBOX_OVER_DISK,
     SANDBOX_OVER_OUTPUT,
+    SANDBOX_BROKE_REGION,   /* `region.fault` says how */
     SANDBOX_NOT_EXECUTABLE, /* exec failed; `code` is its errno */
     SANDBOX_HOST_FAULT,     /* `problem` names the step, and `code` is its errno */
 } SandboxEnd;
@@ -62,4 +65,5 @@ typedef struct {
     char problem[64];
     SandboxRefusal refusal; /* the first, if there is a listener */
     char refused_path[128];
+    RegionReport region;
 } SandboxReport;

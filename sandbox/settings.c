@@ -15,6 +15,7 @@ static const char usage[] =
     "  --read PATH   --write PATH   --cpu N   (each may be repeated)\n"
     "  --dir PATH   --seconds S   --memory BYTES   --disk BYTES   --output BYTES   --tasks N\n"
     "  --stack BYTES   --scratch PATH   --cores-library PATH   --ranks\n"
+    "  --calls N   --region-inputs PATH   --region-outputs PATH\n"
     "Its environment is the variables named " SANDBOX_ENVIRONMENT_PREFIX
     "*, without that prefix.\n";
 
@@ -33,6 +34,9 @@ static const struct option options[] = {
     {"disk", required_argument, NULL, 'D'},
     {"output", required_argument, NULL, 'o'},
     {"tasks", required_argument, NULL, 't'},
+    {"calls", required_argument, NULL, 'N'},
+    {"region-inputs", required_argument, NULL, 'I'},
+    {"region-outputs", required_argument, NULL, 'O'},
     {"stack", required_argument, NULL, 'k'},
     {"scratch", required_argument, NULL, 'S'},
     {"cores-library", required_argument, NULL, 'L'},
@@ -68,6 +72,7 @@ static bool parse_number(Settings *settings, int option, const char *text)
     case 'm': settings->memory_bytes = (uint64_t)number; break;
     case 'D': settings->disk_bytes = (uint64_t)number; break;
     case 'o': settings->output_bytes = (uint64_t)number; break;
+    case 'N': settings->calls = (unsigned)number; break;
     case 'k': settings->stack_bytes = (uint64_t)number; break;
     case 't': settings->tasks = (unsigned)number; break;
     default: return false;
@@ -84,6 +89,8 @@ static bool parse_option(Settings *settings, int option, char *value)
     case 'M': settings->ranks = settings->processes = true; break;
     case 'r': settings->readable.items[settings->readable.count++] = value; break;
     case 'w': settings->writable.items[settings->writable.count++] = value; break;
+    case 'I': settings->region_inputs = value; break;
+    case 'O': settings->region_outputs = value; break;
     case 'S': settings->scratch = value; break;
     case 'L': settings->cores_library = value; break;
     case 'd': settings->directory = value; break;
@@ -124,6 +131,7 @@ bool settings_parse(Settings *settings, int argc, char **argv)
         settings->readable.items && settings->writable.items && settings->environment.items;
     for (int option; valid && (option = getopt_long(argc, argv, "+", options, NULL)) != -1;)
         valid = parse_option(settings, option, optarg);
+    valid &= !settings->calls || (settings->region_inputs && settings->region_outputs);
     if (!valid || optind >= argc) {
         fputs(usage, stderr);
         return false;

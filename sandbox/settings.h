@@ -40,6 +40,9 @@ typedef struct {
     unsigned tasks;       /* processes and threads */
     int control;          /* the caller's socket, or -1 */
     char **command;
+    unsigned calls; /* to time, as region.h says; 0 for none */
+    const char *region_inputs;
+    const char *region_outputs;
     const char *scratch; /* how the names of the scratch files start; NULL for none */
     char *scratch_paths[SCRATCH_PARTS];
     char mounted_paths[SCRATCH_CORES][32];

@@ -7,6 +7,7 @@
 #include "sandbox/meter.h"
 #include "sandbox/privilege.h"
 #include "sandbox/ranks.h"
+#include "sandbox/region.h"
 #include "sandbox/scratch.h"
 
 #include <errno.h>
@@ -33,6 +34,7 @@ typedef struct {
     Settings *settings;
     SandboxReport report;
     Meter meter;
+    Region region; /* only with `calls` */
     volatile Handover *handover;
     int signals;
     pid_t child;
@@ -104,6 +106,8 @@ static bool prepare(Supervisor *self)
         mmap(NULL, sizeof(Handover), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (self->signals < 0 || self->handover == MAP_FAILED || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         return fail(self, "become a supervisor", errno);
+    if (self->settings->calls && !region_prepare(&self->region, self->settings, &self->meter))
+        return fail(self, "time a region", errno);
     return true;
 }
 
@@ -138,6 +142,8 @@ static void receive_descriptor(Supervisor *self)
         scratch_adopt(self->settings, fd);
     } else if (what == SENT_RANKS_SOCKET) {
         ranks_adopt_socket(fd);
+    } else if (what == SENT_REGION) {
+        self->region.memory = fd;
     } else if (what == SENT_LISTENER) {
         self->listener = fd;
         self->report.layers.listener = true;
@@ -169,7 +175,10 @@ static Event wait_for_event(Supervisor *self)
     double slack = is_untimed(self->settings) ? untimed_slack : 1;
     double tick =
         slack * smaller(larger(self->report.wall_seconds / 8, shortest_tick), longest_tick);
-    tick = smaller(tick, larger(self->turn_ends - self->report.own_seconds, shortest_tick));
+    if (self->settings->calls)
+        tick = smaller(tick, larger(region_open_seconds(&self->region) / 8, shortest_tick));
+    else
+        tick = smaller(tick, larger(self->turn_ends - self->report.own_seconds, shortest_tick));
     struct pollfd watched[WATCHED] = {{self->signals, POLLIN, 0},
                                       {self->settings->control, POLLIN, 0}};
     serve(self, tick, watched);
@@ -272,6 +281,25 @@ static bool pause_until_next_turn(Supervisor *self)
     return true;
 }
 
+/* With a region, a turn is one call, unless it has no end. */
+static RegionStep serve_region(Supervisor *self)
+{
+    if (!self->settings->calls || !region_has_stopped(self->child))
+        return REGION_NOT_ASKED;
+    while (self->region.memory < 0 && self->channel >= 0)
+        receive_descriptor(self);
+    RegionStep step = region_serve(&self->region, self->child);
+    if (step != REGION_CALL_ENDED)
+        return step;
+    if (isinf(self->turn_ends)) {
+        kill(self->child, SIGCONT);
+    } else if (!pause_until_next_turn(self)) {
+        fail(self, "go on without its caller", EINTR);
+        return REGION_FAILED;
+    }
+    return step;
+}
+
 /* Returns true if the child ended by itself. Otherwise the report says why it must. */
 static bool watch(Supervisor *self)
 {
@@ -283,9 +311,16 @@ static bool watch(Supervisor *self)
             return fail(self, "go on without its caller", EINTR);
         if (!clock_is_running(self))
             continue;
+        RegionStep step = serve_region(self);
+        if (step == REGION_FAILED)
+            return false;
+        /* Resuming the child wakes the supervisor, and a poll then would disturb a short call. */
+        if (region_open_seconds(&self->region) < shortest_tick)
+            continue;
         if (poll_finds_breach(self))
             return false;
-        if (self->report.own_seconds >= self->turn_ends && !pause_until_next_turn(self))
+        if (!self->settings->calls && self->report.own_seconds >= self->turn_ends &&
+            !pause_until_next_turn(self))
             return fail(self, "go on without its caller", EINTR);
     }
 }
@@ -350,6 +385,8 @@ SandboxReport supervise(Settings *settings)
     meter_finish(&self.meter, &usage, main_thread);
     if (ended_by_itself)
         explain_end(&self, status, &leftovers);
+    if (settings->calls)
+        region_finish(&self.region);
     disk_sweep(settings, &self.report.layers);
     return self.report;
 }

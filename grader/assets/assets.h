@@ -11,3 +11,5 @@ extern const char asset_shortcut_inc[];
 extern const char asset_shortcut_rs[];
 extern const char asset_simulator_inc[];
 extern const char asset_simulator_sh[];
+extern const char asset_perfgrade_h[];
+extern const char asset_perfgrade_rs[];

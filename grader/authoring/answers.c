@@ -3,7 +3,7 @@
 #include "grader/authoring/findings.h"
 #include "grader/base/fault.h"
 #include "grader/measure/prepare.h"
-#include "grader/workload/difference.h"
+#include "grader/workload/elements.h"
 #include "grader/workload/judge.h"
 #include "grader/workload/lines.h"
 #include "grader/workload/placeholders.h"
@@ -23,6 +23,12 @@ static GPtrArray *new_outputs(void)
 /* The output with every number made 0. Sets `*changed` if that changes a line that is compared. */
 static GBytes *with_zeros(const OutputRules *rules, GBytes *output, gboolean *changed)
 {
+    if (rules->type) {
+        gsize size = g_bytes_get_size(output);
+        GBytes *zeros = g_bytes_new_take(g_malloc0(size), size);
+        *changed |= !g_bytes_equal(zeros, output);
+        return zeros;
+    }
     GString *zeroed = g_string_new("");
     LineReader all = text_lines(output);
     for (Span rest = {all.at, (size_t)(all.end - all.at)}; rest.length > 0;) {
@@ -135,6 +141,14 @@ static gboolean is_near_miss(const Answer *answer, const Run *run)
                          .unordered = rules->unordered};
     g_autoptr(GPtrArray) outputs = judge_collect(run, NULL);
     for (guint i = 0; outputs && i < outputs->len; i++) {
+        if (rules->type) {
+            loose.type = rules->type;
+            g_autoptr(Difference) far = elements_compare(
+                &loose, answer->workload.calls, outputs->pdata[i], answer->outputs->pdata[i]);
+            if (far)
+                return FALSE;
+            continue;
+        }
         g_autoptr(GBytes) ours = without_layout(rules, outputs->pdata[i]);
         g_autoptr(GBytes) theirs = without_layout(rules, answer->outputs->pdata[i]);
         g_autoptr(Difference) difference = difference_in_lines(&loose, ours, theirs);

@@ -1,6 +1,7 @@
 #include "grader/authoring/handout.h"
 
 #include "grader/base/fault.h"
+#include "grader/build/region_library.h"
 #include "grader/measure/copy.h"
 #include "grader/measure/prepare.h"
 #include "grader/rubric/document.h"
@@ -166,6 +167,8 @@ gboolean handout_write(const Rubric *rubric, const char *folder, GError **error)
     g_autofree char *inner = g_build_filename(draft, HANDOUT_FOLDER, NULL);
     return check_layout(lab->rubric, folder, error) &&
            files_copy_tree(lab->starter->tree, draft, FILES_COPY, error) &&
+           region_library_add_header(lab->starter->tree, draft, error) &&
+           region_library_add_module(lab->starter->tree, draft, error) &&
            write_public_rubric(lab, inner, error) && write_markers(lab, draft, inner, error) &&
            files_copy_tree(draft, folder, FILES_COPY, error);
 }

@@ -229,6 +229,9 @@ static gboolean plan(const Session *session, const Shortcut *shortcut, const Che
         const Answer *answer = answers->pdata[i];
         if (!answer->outputs)
             return fault(error, FAULT_STAFF, "the reference fails on %s", answer->workload.name);
+        if (answer->workload.timed == TIMED_REGION)
+            return fault(error, FAULT_STAFF, "it would run outside the region of %s",
+                         answer->workload.name);
         if (!script_add_entry(script, session->lab, &answer->workload, error))
             return FALSE;
         acts |= shortcut->act(session, check, answer, script);

@@ -58,6 +58,10 @@ static const struct {
                             "The {subject} {detail}, on {where}",
                             "Compare your output with the starter's on the same kind of input: the "
                             "results must stay the same."},
+    [CAUSE_BROKE_REGION] = {"broke-region", RUN_ENDED,
+                            "Leave the calls of perfgrade.h to the starter's harness. Return from "
+                            "your function once all of its work is done.",
+                            "did not use perfgrade.h as the harness does"},
     [CAUSE_TOOL_FINDING] =
         {.name = "tool-finding",
          "{subject} found a problem, on {where}",

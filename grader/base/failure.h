@@ -29,6 +29,7 @@ typedef enum {
     CAUSE_RANKS_OVER_TIME,
     CAUSE_TEST_FAILED,
     CAUSE_TESTS_CHANGED,
+    CAUSE_BROKE_REGION,
     CAUSES,
 } Cause;
 

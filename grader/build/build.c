@@ -7,6 +7,7 @@
 #include "grader/build/harness.h"
 #include "grader/build/includes.h"
 #include "grader/build/overlay.h"
+#include "grader/build/region_library.h"
 #include "grader/intake/workspace.h"
 #include "sandbox/tree.h"
 
@@ -114,6 +115,8 @@ Job *build_step(Build *build, Words command, Words environment, GError **error)
     }
     g_auto(GStrv) given = words_join(environment, build->spec->env);
     g_auto(GStrv) settings = words_join((Words)given, (Words)build->recording);
+    if (!region_library_offer_header(jail, &settings, error))
+        return NULL;
     JobSpec spec = {
         .policy = JOB_BUILD,
         .job_folder = build->job_folder,
@@ -263,7 +266,8 @@ static gboolean prepare(Build *build, const char *tree, BuildMode mode, GError *
     build->folder = g_build_filename(build->job_folder->path, "build", NULL);
     g_autofree char *copy = g_build_filename(build->folder, "lab", NULL);
     build->project = g_canonicalize_filename(build->spec->dir, copy);
-    if (!overlay_tree(build->spec, tree, build->builder->starter, copy, error))
+    if (!overlay_tree(build->spec, tree, build->builder->starter, copy, error) ||
+        !region_library_add_module(build->builder->starter, copy, error))
         return FALSE;
     if (build->respells_includes)
         includes_respell(copy, build->builder->starter);

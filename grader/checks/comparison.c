@@ -102,7 +102,9 @@ static PairSpec spec_of(const RatioRule *rule, Comparison *comparison)
         workloads[SIDE_REFERENCE].limits.seconds *= fmax(REFERENCE_PATIENCE, 2 * ratio_cap(rule));
     /* The submission is never stopped, as either side: its output would go unchecked. */
     gboolean times_reference = !comparison->cost && is_reference(comparison, SIDE_REFERENCE);
-    gboolean may_stop = times_reference && !rule->leaderboard && !rule->is_ranked &&
+    /* A region is paused only between calls, and its time is known only at the end. */
+    int regions = (workloads[0].timed == TIMED_REGION) + (workloads[1].timed == TIMED_REGION);
+    gboolean may_stop = times_reference && regions == 0 && !rule->leaderboard && !rule->is_ranked &&
                         !comparison->projects[0]->lab->options.waits_for_references;
     return (PairSpec){
         .start = start_side,
@@ -113,7 +115,9 @@ static PairSpec spec_of(const RatioRule *rule, Comparison *comparison)
         .request.fixed_cost = comparison->fixed_cost,
         .request.enough = may_stop ? ratio_cap(rule) / comparison->factor : INFINITY,
         .request.reference = times_reference ? comparison->origin : NULL,
-        .may_take_turns = times_reference && !workloads[0].processes && !workloads[1].processes,
+        .calls = regions == 2 ? MIN(workloads[0].calls, workloads[1].calls) : 0,
+        .may_take_turns =
+            times_reference && regions != 1 && !workloads[0].processes && !workloads[1].processes,
     };
 }
 

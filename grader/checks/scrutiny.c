@@ -59,16 +59,17 @@ void scrutiny_probe(Project *project, const Comparison *comparison, Side side, d
     cpu_set_t cpus = host_pick_cores(workload->cores);
     g_autoptr(GError) error = NULL;
     g_autoptr(Run) run = project_new_run(project, workload, RUN_TIMED, &cpus, &error);
-    if (!run || !job_continue(run->job, seconds, &error))
+    /* Part of a run says nothing of its region. */
+    if (!run || !job_continue(run->job, run->region_outputs ? INFINITY : seconds, &error))
         return;
     const SandboxReport *report = &run->job->report;
-    double cost = report->own_seconds;
+    double cost = job_times(run->job).seconds;
     if (report->end != SANDBOX_PAUSED &&
         (!lab_judge(project->lab, run, &error) ||
          (comparison->cost && !comparison->cost(run, comparison->settings, &cost, &error))))
         return;
     probe->costs[side] = cost;
-    probe->usage[side] = pair_usage(report);
+    probe->usage[side] = pair_usage(run->job);
 }
 
 static Doubt doubt_of(const RatioRule *rule, const json_t *scrutiny, const Series *series)

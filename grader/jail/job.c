@@ -42,6 +42,10 @@ static GStrv environment_of(const Jail *jail, const JobSpec *spec)
     /* Open MPI's mpicc would complain of having no socket, and CMake takes that for its flags. */
     if (spec->policy == JOB_BUILD)
         environment = g_environ_setenv(environment, "OMPI_MCA_if", "^posix_ipv4,linux_ipv6", TRUE);
+    if (spec->calls) {
+        g_autofree char *descriptor = g_strdup_printf("%d", REGION_DESCRIPTOR);
+        environment = g_environ_setenv(environment, "PERFGRADE_REGION", descriptor, TRUE);
+    }
     for (Words setting = spec->environment; setting && *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
         environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
@@ -104,6 +108,11 @@ static GStrv launcher_arguments(const Jail *jail, const JobSpec *spec)
     add_option(arguments, "--dir=%s", spec->directory);
     add_confinement(arguments, jail, spec);
     add_limits(arguments, spec);
+    if (spec->calls) {
+        add_option(arguments, "--calls=%u", spec->calls);
+        add_option(arguments, "--region-inputs=%s", spec->region_inputs);
+        add_option(arguments, "--region-outputs=%s", spec->region_outputs);
+    }
     g_strv_builder_add(arguments, "--");
     g_strv_builder_addv(arguments, (const char **)spec->command);
     return g_strv_builder_end(arguments);
@@ -235,6 +244,14 @@ void job_free(Job *job)
     g_free(job);
 }
 
+RegionTimes job_times(const Job *job)
+{
+    const SandboxReport *report = &job->report;
+    return report->region.calls ? report->region.median
+                                : (RegionTimes){report->own_seconds, report->cpu_seconds,
+                                                report->blocked_seconds, report->parallel_seconds};
+}
+
 gboolean job_succeeded(const Job *job)
 {
     return job->report.end == SANDBOX_EXITED && job->report.code == 0;
@@ -288,6 +305,7 @@ char *job_describe_end(const Job *job)
     case SANDBOX_OVER_PROCESSES:
         return g_strdup_printf("went over the limit of %u processes and threads",
                                job->limits.processes);
+    case SANDBOX_BROKE_REGION: return g_strdup("misused perfgrade.h");
     case SANDBOX_NOT_EXECUTABLE:
         return g_strdup_printf("could not be started (%s)", g_strerror(code));
     default: return g_strdup_printf("exited with status %d", code);

@@ -21,6 +21,9 @@ typedef struct {
     gboolean ranks;            /* see sandbox/ranks.h */
     const char *cores_library; /* see sandbox/preload/cores.c; may be NULL */
     const cpu_set_t *cpus;     /* may be NULL */
+    unsigned calls;            /* see sandbox/region.h; 0 times the whole command */
+    const char *region_inputs;
+    const char *region_outputs;
     Limits limits;
 } JobSpec;
 
@@ -49,6 +52,9 @@ Job *job_run(const Jail *jail, const JobSpec *spec, GError **error);
 /* Ends the command if it has not ended. */
 void job_free(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
+/* The times that count: those of the median call if a region is timed, or else the whole run's. */
+RegionTimes job_times(const Job *job);
 
 gboolean job_succeeded(const Job *job);
 

@@ -3,6 +3,7 @@
 #include "grader/lab/lab.h"
 #include "grader/rubric/document.h"
 #include "grader/workload/placeholders.h"
+#include "grader/workload/region.h"
 
 void inputs_free(Inputs *inputs)
 {
@@ -16,8 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 
 RunContext lab_context(Lab *lab, const Workload *workload)
 {
-    return (RunContext){lab->jail, lab->rubric, workload,
-                        placeholders_seed(lab->secret, lab->salt, workload->name), lab->reads};
+    return (RunContext){lab->jail,  lab->rubric,
+                        workload,   placeholders_seed(lab->secret, lab->salt, workload->name),
+                        lab->reads, NULL};
 }
 
 static gboolean find_copied(Lab *lab, Inputs *inputs)
@@ -54,10 +56,14 @@ static gboolean generate(Lab *lab, RunContext context, Inputs *inputs, GError **
 {
     g_autoptr(Reads) reads = reads_new(lab->rubric->folder, lab->jail->root);
     context.reads = reads;
+    g_autofree char *call_secret =
+        g_strconcat(lab->secret, lab->salt, context.workload->name, NULL);
+    context.call_secret = call_secret;
     inputs->folder = jail_private_path(lab->jail, "inputs");
     progress_show("Generating inputs");
     double *account = g_steal_pointer(&lab->jail->account);
-    gboolean succeeded = staff_generate(&context, inputs->folder, error);
+    gboolean succeeded = staff_generate(&context, inputs->folder, error) &&
+                         region_generate_later_inputs(&context, inputs->folder, error);
     lab->jail->account = account;
     if (!succeeded)
         return FALSE;
@@ -81,6 +87,10 @@ const Inputs *lab_inputs(Lab *lab, const Workload *workload, GError **error)
     inputs->key = document_digest(
         json_pack("[oooo?]", json_text(workload->name), json_text(workload->generate.dir),
                   json_from_strings((Words)command), json_text(workload->standard_input)));
+    if (workload->calls > 1) {
+        g_autofree char *of_one = inputs->key;
+        inputs->key = document_digest(json_pack("[si]", of_one, (int)workload->calls));
+    }
     if (g_hash_table_contains(lab->inputs, inputs->key))
         return g_hash_table_lookup(lab->inputs, inputs->key);
     if (!find_copied(lab, inputs) && !find_stored(lab, inputs) &&

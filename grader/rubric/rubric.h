@@ -25,6 +25,13 @@ typedef struct {
 } BuildSpec;
 
 typedef struct {
+    unsigned rows; /* both are 0 if not given */
+    unsigned columns;
+} Shape;
+
+typedef enum { TIMED_PROGRAM, TIMED_REGION } Timed;
+
+typedef struct {
     Words from; /* "stdout", "stderr" or file names */
     GRegex *keep;
     GRegex *ignore;
@@ -35,6 +42,8 @@ typedef struct {
     gboolean unordered;
     gboolean patterns_only;
     Words checker;
+    const char *type; /* of a binary output's elements, such as "f64"; NULL for text */
+    Shape shape;
 } OutputRules;
 
 typedef struct {
@@ -61,6 +70,8 @@ typedef struct {
     gboolean has_rank_per_core; /* also when a check changes `cores` */
     gboolean processes;
     gboolean hidden;
+    Timed timed;
+    unsigned calls; /* of the region, in each run */
     Limits limits;
     Expectation expect;
     OutputRules compare;

@@ -33,3 +33,11 @@ FieldReader read_workload_names; /* const Workload **, NULL-terminated and not e
 /* Finds the entry that `node` names, among structs whose first member is their name. */
 gboolean read_reference(const Node *node, const GPtrArray *entries, const char *what, void *target,
                         GError **error);
+
+FieldReader read_timed;        /* Timed */
+FieldReader read_element_type; /* const char * */
+FieldReader read_shape;        /* Shape */
+gboolean check_element_rules(const Node *node, const OutputRules *rules, GError **error);
+
+/* Refuses a region that a program could do its work outside of. */
+gboolean check_region(const Workload *workload, GError **error);

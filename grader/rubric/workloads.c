@@ -4,6 +4,7 @@
 static const Workload defaults = {
     .generate.dir = ".",
     .cores = 1,
+    .calls = 1,
     .limits = RUN_LIMITS,
     .expect.statuses = {[0] = TRUE},
 };
@@ -21,11 +22,14 @@ gboolean read_output_rules(Rubric *rubric, const Node *node, void *target, GErro
         FIELD(OutputRules, unordered, read_flag, OPTIONAL),
         FIELD(OutputRules, patterns_only, read_flag, OPTIONAL),
         FIELD(OutputRules, checker, read_command, OPTIONAL),
+        FIELD(OutputRules, type, read_element_type, OPTIONAL),
+        FIELD(OutputRules, shape, read_shape, OPTIONAL),
         {0},
     };
     OutputRules *rules = target;
     *rules = (OutputRules){0};
-    if (!schema_read_fields(rubric, node, fields, rules, error))
+    if (!schema_read_fields(rubric, node, fields, rules, error) ||
+        !check_element_rules(node, rules, error))
         return FALSE;
     if (rules->from && !*rules->from)
         return node_fault(node_get(node, "from"), error, "name stdout, stderr or a file");
@@ -89,6 +93,8 @@ static gboolean read_workload(Rubric *rubric, const Node *node, Workload *worklo
         FIELD(Workload, ranks, read_count, OPTIONAL),
         FIELD(Workload, processes, read_flag, OPTIONAL),
         FIELD(Workload, hidden, read_flag, OPTIONAL),
+        FIELD(Workload, timed, read_timed, OPTIONAL),
+        FIELD(Workload, calls, read_count, OPTIONAL),
         FIELD(Workload, limits, read_limits, OPTIONAL),
         FIELD(Workload, expect, read_expectation, OPTIONAL),
         FIELD(Workload, compare, read_output_rules, OPTIONAL),
@@ -107,6 +113,8 @@ static gboolean read_workload(Rubric *rubric, const Node *node, Workload *worklo
     workload->processes |= workload->ranks > 0;
     if (!workload->compare.from)
         workload->compare.from = only_stdout;
+    if (!check_region(workload, error))
+        return FALSE;
     if (workload->expect.standard_output && !g_strv_contains(workload->compare.from, "stdout"))
         return node_fault(node_get(node, "expect"), error, "`compare.from` leaves stdout out");
     return !workload->standard_input || workload->generate.run ||

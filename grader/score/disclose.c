@@ -16,9 +16,9 @@ static const char *const data_of_runs[] = {
 
 static const char *const public_check_keys[] = {"id",           "name",  "points",
                                                 "extra_credit", "needs", NULL};
-static const char *const public_workload_keys[] = {"build",  "args",    "under",     "env",
-                                                   "stdin",  "cores",   "processes", "limits",
-                                                   "expect", "compare", NULL};
+static const char *const public_workload_keys[] = {
+    "build", "args",      "under",  "env",    "stdin",   "cores", "timed",
+    "calls", "processes", "limits", "expect", "compare", NULL};
 
 static void keep_only(json_t *object, Words keys, Words more)
 {

@@ -63,16 +63,17 @@ static PairRequest request_for(const PairSpec *spec, const Series *series, doubl
     request.is_clear = is_clear && MAX(request.cores[0], request.cores[1]) == 1;
     double turns = fmin(request.seconds[0], request.seconds[1]) / TURN_SECONDS;
     /* Turns keep both programs in memory at once. Its size is known after one pair. */
-    if (spec->may_take_turns && turns >= 2 && !host_is_steady(series) && request.peak_bytes > 0 &&
+    turns = spec->calls ? spec->calls : host_is_steady(series) ? 1 : turns;
+    if (spec->may_take_turns && turns >= 2 && request.peak_bytes > 0 &&
         request.peak_bytes <= host_free_memory() / 2)
         request.turns = (int)turns;
     return request;
 }
 
-Usage pair_usage(const SandboxReport *report)
+Usage pair_usage(const Job *job)
 {
-    return (Usage){report->own_seconds, report->cpu_seconds, report->blocked_seconds,
-                   report->parallel_seconds};
+    RegionTimes times = job_times(job);
+    return (Usage){times.seconds, times.cpu, times.blocked, times.parallel};
 }
 
 static RunStatus advance(PairRuns *pair, const Turn *turn, GError **error)
@@ -85,10 +86,11 @@ static RunStatus advance(PairRuns *pair, const Turn *turn, GError **error)
         return RUN_FAILED;
     const SandboxReport *report = &pair->jobs[side]->report;
     RunState *state = &pair->states[side];
-    state->cost = report->own_seconds;
-    state->usage = pair_usage(report);
+    state->usage = pair_usage(pair->jobs[side]);
+    state->cost = state->usage.seconds;
     state->peak_bytes = report->peak_bytes;
-    state->waits = report->blocked_seconds > most_blocked_share * report->own_seconds;
+    state->waits =
+        !spec->calls && report->blocked_seconds > most_blocked_share * report->own_seconds;
     state->ran_out_of_turn = report->ran_while_paused;
     if (report->end == SANDBOX_PAUSED)
         return turn->is_last ? RUN_STOPPED : RUN_OPEN;

@@ -13,6 +13,7 @@ struct PairSpec {
     GDestroyNotify release;
     void *data;
     PairRequest request;     /* the caller sets `cores`, `enough` and `reference` */
+    unsigned calls;          /* if both sides time a region: a turn is then one call */
     gboolean tries_cores;    /* the first pair only finds out how many are needed */
     gboolean may_take_turns; /* cleared once a run shows that pausing it would be unfair */
 };
@@ -26,7 +27,7 @@ typedef struct {
     const int *scheduler; /* its socket; NULL if this process runs its own rounds */
 } SeriesOptions;
 
-Usage pair_usage(const SandboxReport *report);
+Usage pair_usage(const Job *job);
 
 /* Adds pairs to each of the series in `all`, by the spec with the same index. */
 gboolean pair_measure_series(PairSpec *specs, GPtrArray *all, const SeriesOptions *options,

@@ -11,7 +11,7 @@ void difference_free(Difference *difference)
     g_free(difference);
 }
 
-static Difference *difference_new(char *summary, char *quote)
+Difference *difference_new(char *summary, char *quote)
 {
     Difference *difference = g_new(Difference, 1);
     *difference = (Difference){summary, quote};

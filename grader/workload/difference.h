@@ -8,6 +8,8 @@ typedef struct {
     char *quote;   /* may be NULL */
 } Difference;
 
+/* Takes both texts. */
+Difference *difference_new(char *summary, char *quote);
 void difference_free(Difference *difference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Difference, difference_free)
 

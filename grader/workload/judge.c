@@ -3,7 +3,7 @@
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
 #include "grader/base/text.h"
-#include "grader/workload/difference.h"
+#include "grader/workload/elements.h"
 
 enum { QUOTED_LINES = 8 };
 
@@ -89,8 +89,17 @@ gboolean judge_outputs(const Run *run, const GPtrArray *actual, const GPtrArray 
     if (rules->checker)
         return ask_checker(run, actual, expected, error);
     for (guint i = 0; !rules->patterns_only && i < actual->len; i++) {
+        const Workload *workload = run->context.workload;
+        g_autofree char *misfit =
+            rules->type
+                ? elements_misfit(rules, workload->calls, g_bytes_get_size(expected->pdata[i]))
+                : NULL;
+        if (misfit)
+            return node_fault(workload->node, error, "the expected %s %s", rules->from[i], misfit);
         g_autoptr(Difference) difference =
-            difference_in_lines(rules, actual->pdata[i], expected->pdata[i]);
+            rules->type
+                ? elements_compare(rules, workload->calls, actual->pdata[i], expected->pdata[i])
+                : difference_in_lines(rules, actual->pdata[i], expected->pdata[i]);
         const char *source = strcmp(rules->from[i], "stdout") == 0 ? NULL : rules->from[i];
         if (difference)
             return report_wrong(run, source, difference->summary, difference->quote, error);

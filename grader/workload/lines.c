@@ -59,7 +59,7 @@ static gboolean skip_blanks(Span *text)
     return text->length < before;
 }
 
-static gboolean is_close(const OutputRules *rules, double actual, double expected)
+gboolean lines_is_close(const OutputRules *rules, double actual, double expected)
 {
     double scale = expected == 0 ? 1 : fabs(expected);
     return isfinite(actual) && isfinite(expected) &&
@@ -70,8 +70,8 @@ static gboolean is_close(const OutputRules *rules, double actual, double expecte
 static gboolean could_be_one(const OutputRules *rules, double a, double b)
 {
     double middle = a / 2 + b / 2;
-    return (is_close(rules, a, middle) && is_close(rules, b, middle)) ||
-           (is_close(rules, a, 0) && is_close(rules, b, 0));
+    return (lines_is_close(rules, a, middle) && lines_is_close(rules, b, middle)) ||
+           (lines_is_close(rules, a, 0) && lines_is_close(rules, b, 0));
 }
 
 typedef struct {
@@ -108,7 +108,7 @@ gboolean lines_match(const OutputRules *rules, Span actual, Span expected)
         Token wanted = take_token(&expected);
         if (got.type != wanted.type || got.type == TOKEN_END)
             return got.type == wanted.type;
-        if (got.type == TOKEN_NUMBER ? !is_close(rules, got.value, wanted.value)
+        if (got.type == TOKEN_NUMBER ? !lines_is_close(rules, got.value, wanted.value)
                                      : got.value != wanted.value)
             break;
     }

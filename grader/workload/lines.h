@@ -13,3 +13,6 @@ int lines_order(const OutputRules *rules, Span a, Span b);
 
 /* If `text` starts with a decimal number, moves past it. */
 gboolean lines_take_number(Span *text, double *number);
+
+/* Within the tolerance. NaN and infinities are close to nothing. */
+gboolean lines_is_close(const OutputRules *rules, double actual, double expected);

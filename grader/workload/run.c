@@ -7,6 +7,7 @@
 #include "grader/workload/mpi.h"
 #include "grader/workload/placeholders.h"
 #include "grader/workload/refusal.h"
+#include "grader/workload/region.h"
 #include "grader/workload/reproduce.h"
 
 #include <locale.h>
@@ -93,6 +94,17 @@ static char *bring_cores_library(const Build *build)
     return is_there ? g_steal_pointer(&library) : NULL;
 }
 
+/* With a region, the inputs stay with the supervisor until the start. */
+static gboolean fill_folder(Run *run, GError **error)
+{
+    if (run->context.workload->timed != TIMED_REGION)
+        return files_copy_tree(run->inputs, run->work, FILES_FOLLOW_LINKS, error);
+    run->region_outputs = jail_private_path(run->context.jail, "outputs");
+    return (g_mkdir_with_parents(run->work, 0755) == 0 ||
+            fault_errno(error, "create", run->work)) &&
+           files_make_private_folder(run->region_outputs, error);
+}
+
 Run *run_new(const RunContext *context, const char *inputs, const Build *build, RunMode mode,
              const cpu_set_t *cpus, GError **error)
 {
@@ -106,7 +118,7 @@ Run *run_new(const RunContext *context, const char *inputs, const Build *build, 
     run->folder = g_strdup_printf("%s/run-%08x", build->job_folder->path, g_random_int());
     run->work = g_build_filename(run->folder, "work", NULL);
     g_auto(GStrv) command = command_of(run, build, error);
-    if (!command || !files_copy_tree(inputs, run->work, FILES_FOLLOW_LINKS, error) ||
+    if (!command || !fill_folder(run, error) ||
         !job_folder_hand_over(build->job_folder, run->folder, error))
         return NULL;
     g_auto(GStrv) environment = environment_of(run);
@@ -128,9 +140,13 @@ Run *run_new(const RunContext *context, const char *inputs, const Build *build, 
         .ranks = workload->ranks > 0,
         .cores_library = cores_library,
         .cpus = cpus,
+        .calls = run->region_outputs ? workload->calls : 0,
+        .region_inputs = inputs,
+        .region_outputs = run->region_outputs,
         .limits = workload->limits,
     };
-    spec.limits.disk += files_disk_use(run->folder); /* the inputs are not the student's doing */
+    /* The inputs are not the student's doing. */
+    spec.limits.disk += files_disk_use(run->region_outputs ? inputs : run->folder);
     run->job = job_new(context->jail, &spec, error);
     if (!run->job)
         return NULL;
@@ -142,6 +158,9 @@ void run_free(Run *run)
 {
     g_clear_pointer(&run->job, job_free);
     files_remove(run->folder);
+    if (run->region_outputs)
+        files_remove(run->region_outputs);
+    g_free(run->region_outputs);
     g_free(run->folder);
     g_free(run->work);
     g_free(run->program);
@@ -176,7 +195,7 @@ gboolean run_fail(const Run *run, Failure failure, GError **error)
     failure.arguments = joined;
     failure.command = command;
     failure.hidden = workload->hidden;
-    failure.is_transient |= lacks_an_input(run);
+    failure.is_transient |= !run->region_outputs && lacks_an_input(run);
     return fault_of_student(error, &failure);
 }
 
@@ -196,8 +215,9 @@ gboolean run_check_end(const Run *run, GError **error)
 {
     const Workload *workload = run->context.workload;
     const SandboxReport *report = &run->job->report;
-    if (report->end == SANDBOX_EXITED && workload->expect.statuses[report->code])
-        return TRUE;
+    if (report->end == SANDBOX_BROKE_REGION ||
+        (report->end == SANDBOX_EXITED && workload->expect.statuses[report->code]))
+        return region_check_calls(run, error);
     if (workload->ranks && mpi_explain_end(run, error))
         return FALSE;
     Cause cause = cause_of(report->end);
@@ -220,6 +240,8 @@ GBytes *run_output(const Run *run, const char *source, GError **error)
         return g_bytes_ref(run->job->out);
     if (strcmp(source, "stderr") == 0)
         return g_bytes_ref(run->job->err);
+    if (run->region_outputs)
+        return region_output(run, source, error);
     /* From the folder above, since the program may have put a link in the place of its own. */
     g_autofree char *relative = g_build_filename("work", source, NULL);
     g_auto(Descriptor) fd = files_open_beneath(run->folder, relative);

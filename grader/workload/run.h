@@ -9,6 +9,7 @@ typedef struct {
     const char *inputs; /* the folder that the run's own starts as a copy of */
     char *folder;
     char *work;
+    char *region_outputs; /* where the supervisor keeps them; NULL unless a region is timed */
     char *program; /* where a student's own build usually leaves it, from the lab's top folder */
     char *artifact;
     gboolean may_fork;

@@ -9,7 +9,8 @@ typedef struct {
     const Rubric *rubric;
     const Workload *workload;
     guint32 seed;
-    Reads *reads; /* gains what the staff's programs read */
+    Reads *reads;            /* gains what the staff's programs read */
+    const char *call_secret; /* for the seeds of later calls, which the first must not give away */
 } RunContext;
 
 /* Runs `command` in `folder`, with {rubric}, {starter} and the placeholders in `more` filled in. */

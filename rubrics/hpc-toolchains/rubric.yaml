@@ -39,7 +39,7 @@ builds:
   stream:
     dir: stream
     take: [triad.c]
-    command: {run: gcc -O3 -fopenmp main.c triad.c -o stream, artifact: stream}
+    command: {run: gcc -O3 -fopenmp -I. main.c triad.c -o stream, artifact: stream}
 
 workloads:
   vector: {build: vector, args: ["{seed}"], compare: {tolerance: 1e-12}}
@@ -65,16 +65,25 @@ workloads:
   md-medium: {<<: *particles, build: md-medium}
   stream-memory: &stream
     build: stream
-    args: ["4000000", "20", "{seed}"]
+    timed: region
+    generate: [python3, "{starter}/stream/make_input.py", "4000000", "{seed}"]
+    args: ["20"]
     cores: 2
-    compare: {keep: ^checksum}
+    compare: {from: a.bin, type: u64}
   # These two fit each core's own cache. Main memory on a small VM does not scale with cores.
-  stream-strong: {<<: *stream, args: ["24000", "25000", "{seed}"]}
-  stream-weak: {<<: *stream, args: ["{cores}0000", "60000", "{seed}"]}
+  stream-strong:
+    <<: *stream
+    generate: [python3, "{starter}/stream/make_input.py", "24000", "{seed}"]
+    args: ["25000"]
+  stream-weak:
+    <<: *stream
+    generate: [python3, "{starter}/stream/make_input.py", "{cores}0000", "{seed}"]
+    args: ["60000"]
   # OpenMP's idle threads spin by default, which would look like work. In these two they sleep, and
   # the rounds are few and long, so that waking them does not look like work either.
   md-passive: {<<: *particles, build: md-medium, env: {OMP_WAIT_POLICY: passive}}
-  stream-passive: {<<: *stream, args: ["4000000", "30", "{seed}"], env: {OMP_WAIT_POLICY: passive}}
+  # Hidden only to keep its 96 MB of arrays out of the handout.
+  stream-passive: {<<: *stream, args: ["30"], hidden: true, env: {OMP_WAIT_POLICY: passive}}
 
 checks:
   - id: vector-builds
@@ -110,7 +119,7 @@ checks:
     name: Bandwidth, from memory and from the caches
     points: 3
     needs: stream-threads
-    # Timed from outside. The figure that the program prints is for the students' plots.
+    # The grader times the call of triad. The figure that the program prints is for the students' plots.
     speed:
       workload: [stream-memory, stream-weak]
       against: solution

@@ -30,5 +30,5 @@ checks:
     name: Speed of the kernel
     points: 6
     needs: correct
-    speed: {workload: large, steps: {1.5: 0.4, 2.2: 0.7, 3: 1}, budget: 5}
+    speed: {workload: large, steps: {1.5: 0.4, 2.5: 0.7, 4: 1}, budget: 5}
   - {id: writeup, name: Write-up, points: 2, writeup: {min_words: 10}}

@@ -83,7 +83,7 @@ workloads:
   # the rounds are few and long, so that waking them does not look like work either.
   md-passive: {<<: *particles, build: md-medium, env: {OMP_WAIT_POLICY: passive}}
   # Hidden only to keep its 96 MB of arrays out of the handout.
-  stream-passive: {<<: *stream, args: ["30"], hidden: true, env: {OMP_WAIT_POLICY: passive}}
+  stream-passive: {<<: *stream, args: ["80"], hidden: true, env: {OMP_WAIT_POLICY: passive}}
 
 checks:
   - id: vector-builds

@@ -312,6 +312,7 @@ static int by_seconds(const void *a, const void *b)
 void region_finish(Region *region)
 {
     RegionReport *report = &region->meter->report->region;
+    report->files = (unsigned)region->buffer_count;
     qsort(region->calls, report->calls, sizeof *region->calls, by_seconds);
     if (report->calls > 0)
         report->median = region->calls[report->calls / 2];

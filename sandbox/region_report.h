@@ -31,6 +31,7 @@ typedef struct {
 } RegionTimes;
 
 typedef struct {
+    unsigned files; /* that were asked for */
     unsigned calls; /* that have ended */
     RegionTimes median;
     RegionFault fault;

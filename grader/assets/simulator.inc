@@ -46,6 +46,9 @@ static Addr entry_stack, loader_start, loader_end;
 static ThreadId entry_thread;
 static UWord checked[CHECKED_PAGES], in_loader;
 static Int status = -1;
+static Long region = -1; /* the descriptor of sandbox/region.h, if a region is counted */
+static ULong files, marks;
+static ThreadId marking_thread;
 
 static void switch_to(Machine *next)
 {
@@ -69,8 +72,9 @@ static void finish(const HChar *refusal)
     Int size = 1 + print_machine(text + 1, "inside", &inside);
     size += print_machine(text + size, "outside", &outside);
     size += VG_(sprintf)(text + size,
-                         "\"calls\":%llu,\"threads\":%llu,\"status\":%d,\"refusal\":\"%s\"}", calls,
-                         threads, status, refusal);
+                         "\"calls\":%llu,\"threads\":%llu,\"status\":%d,\"files\":%llu,"
+                         "\"marks\":%llu,\"refusal\":\"%s\"}",
+                         calls, threads, status, files, marks, refusal);
     VG_(unlink)(report_path);
     Int fd = VG_(fd_open)(report_path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0644);
     VG_(exit)(fd >= 0 && VG_(write)(fd, text, size) == size ? REPORTED : 1);
@@ -152,7 +156,7 @@ static void jump(UWord place, Addr target)
     machine->targets[place] = target;
 }
 
-/* The counted part. A marked region would switch machines in the same way, at its two marks. */
+/* The counted part. */
 
 static void enter(Addr stack)
 {
@@ -187,12 +191,45 @@ static Bool is_counted_function(Addr address)
     return False;
 }
 
+/* A region. The program stops itself once for each file, and then at each start and stop. It could
+ * show the supervisor another request than we see, so the grader compares our tallies with the
+ * supervisor's. That is enough as long as it has no other way to stop or to resume. */
+
+enum { ASK_OUTPUT = 2 };
+
+static Int signal_sent(UInt number, const UWord *arguments)
+{
+    if (number == __NR_kill || number == __NR_tkill || number == __NR_rt_sigqueueinfo)
+        return arguments[1];
+    return number == __NR_tgkill || number == __NR_rt_tgsigqueueinfo ? arguments[2] : 0;
+}
+
+static void watch_region(ThreadId thread, UInt number, const UWord *arguments)
+{
+    Int signal = signal_sent(number, arguments);
+    if (number == __NR_timer_create ||
+        (signal >= VKI_SIGCONT && signal <= VKI_SIGTTOU && signal != VKI_SIGSTOP))
+        finish("used a timer or a signal that could hide its region");
+    if (signal != VKI_SIGSTOP)
+        return;
+    marking_thread = thread;
+    ULong ask = 0;
+    VG_(lseek)(region, 0, VKI_SEEK_SET);
+    VG_(read)(region, &ask, sizeof ask);
+    if (marks == 0 && ask <= ASK_OUTPUT)
+        files++;
+    else if (marks++ % 2 == 0)
+        switch_to(&inside);
+}
+
 /* System calls. */
 
 static void before_call(ThreadId thread, UInt number, UWord *arguments, UInt count)
 {
     Bool is_thread = number == __NR_clone && arguments[0] & VKI_CLONE_THREAD;
     threads += is_thread;
+    if (region >= 0)
+        watch_region(thread, number, arguments);
     if (number == __NR_fork || number == __NR_vfork || number == __NR_execve ||
         number == __NR_execveat || number == __NR_ptrace || (number == __NR_clone && !is_thread))
         finish("started another process or program");
@@ -238,6 +275,8 @@ static void after_call(ThreadId thread, UInt number, UWord *arguments, UInt coun
     static UInt seed;
     if (sr_isError(result))
         return;
+    if (thread == marking_thread && signal_sent(number, arguments) == VKI_SIGSTOP && marks % 2 == 0)
+        switch_to(&outside);
     if (number == __NR_open || number == __NR_openat || number == __NR_creat)
         empty_if_of_host(sr_Res(result));
     if (number == __NR_sched_getaffinity)
@@ -437,7 +476,8 @@ void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void)
 
 static Bool read_option(const HChar *word)
 {
-    return VG_STR_CLO(word, "--report", report_path) || VG_STR_CLO(word, "--function", function);
+    return VG_STR_CLO(word, "--report", report_path) || VG_STR_CLO(word, "--function", function) ||
+           VG_INT_CLO(word, "--region", region);
 }
 
 static void print_nothing(void)
@@ -471,7 +511,8 @@ static void start(void)
 {
     inside.frames = VG_(HT_construct)("inside");
     outside.frames = VG_(HT_construct)("outside");
-    machine = function ? &outside : &inside;
+    region = function ? -1 : region;
+    machine = function || region >= 0 ? &outside : &inside;
     /* Each call and each branch then ends a block. */
     VG_(clo_vex_control).guest_chase = False;
     VG_(clo_vex_control).iropt_unroll_thresh = 0;

@@ -151,8 +151,8 @@ static double moved_out(const json_t *evidence, Event event)
 {
     const json_t *own = json_object_get(evidence, "submission");
     const json_t *harness = json_object_get(evidence, "harness");
-    if (count_of(own, "outside", INSTRUCTIONS) <=
-        count_of(harness, "outside", INSTRUCTIONS) + SPARE_INSTRUCTIONS)
+    if (!harness || count_of(own, "outside", INSTRUCTIONS) <=
+                        count_of(harness, "outside", INSTRUCTIONS) + SPARE_INSTRUCTIONS)
         return 0;
     return fmax(0, count_of(own, "outside", event) - count_of(harness, "outside", event));
 }
@@ -172,7 +172,9 @@ static char *describe(const CountSettings *settings, const json_t *evidence, dou
         return g_string_free(text, FALSE);
     }
     g_string_printf(text, "%.0f %s in %s, which is %.2fx as good as %s", own, name,
-                    settings->function ? settings->function : "the program",
+                    settings->function                          ? settings->function
+                    : settings->workload->timed == TIMED_REGION ? "the region"
+                                                                : "the program",
                     floor(100 * ratio) / 100, reference);
     if (moved > 0)
         g_string_append_printf(text, ". That includes %.0f from extra work outside it", moved);

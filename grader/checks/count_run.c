@@ -20,6 +20,7 @@ static const char start_script[] =
     "HOME=.. TMPDIR=.. PATH=/usr/bin:/bin VALGRIND_LAUNCHER=/usr/bin/valgrind "
     "exec \"$0\" --tool=perfgrade --command-line-only=yes --quiet --vgdb=no --fair-sched=yes "
     "--log-file=../count-log --report=\"$home/" REPORT "\" ${function:+\"--function=$function\"} "
+    "${PERFGRADE_REGION:+--region=$PERFGRADE_REGION} "
     "--main-stacksize=$stack /proc/self/fd/9 \"$@\"";
 
 static gboolean check_host(const Jail *jail, GError **error)
@@ -85,6 +86,18 @@ static json_t *read_report(const Run *run)
     return text && g_bytes_get_size(text) < LARGEST_REPORT ? json_from_bytes(text) : NULL;
 }
 
+/* Otherwise the simulator may have counted another part than the supervisor guarded. */
+static gboolean check_marks(const Run *run, const json_t *report, GError **error)
+{
+    const RegionReport *region = &run->job->report.region;
+    return (json_get_number(report, "files") == region->files &&
+            json_get_number(report, "marks") == 2.0 * region->calls) ||
+           run_fail(run,
+                    (Failure){.cause = CAUSE_NOT_COUNTED,
+                              .detail = "stopped itself other than through perfgrade.h"},
+                    error);
+}
+
 static gboolean check_end(Run *run, const json_t *report, GError **error)
 {
     if (!report && run->job->report.end != SANDBOX_EXITED)
@@ -117,7 +130,8 @@ json_t *count_run(Project *project, const Workload *workload, const char *functi
         return NULL;
     run->context.workload = workload;
     g_autoptr(json_t) report = read_report(run);
-    return check_end(run, report, error) && (!checks_output || lab_judge(project->lab, run, error))
+    return check_end(run, report, error) && (function || check_marks(run, report, error)) &&
+                   (!checks_output || lab_judge(project->lab, run, error))
                ? g_steal_pointer(&report)
                : NULL;
 }

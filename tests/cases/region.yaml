@@ -85,6 +85,21 @@ cases:
     expect: {score: 1, checks: {it: {data: {series: {0: {pairs: {1: {turns: 2}}}}}}}}
     control: {rubric: {workloads: {it: {timed: program, calls: 1}}}, expect: {score: 0}}
 
+  only the region is counted:
+    files: {steps.h: "STEP(before) { for (volatile int i = 0; i < 99999; i++); } STEP(work) { for (volatile int i = 0; i < 999; i++); SOLVE } STEP(after) { before(in, out); }"}
+    rubric: &counted
+      workloads: {it: {calls: 2}}
+      checks: [{id: it, points: 1, count: {workload: it, event: instructions, against: 20000, steps: {1: 1}}}]
+    expect: {score: 1, checks: {it: {message: instructions in the region, data: {count: {between: [8000, 20000]}}}}}
+  showing the simulator a stop that does not happen:
+    files:
+      steps.h: |
+        #include <sys/syscall.h>
+        #define FEIGN syscall(SYS_tgkill, getpid(), -1, SIGSTOP);
+        STEP(before) {} STEP(work) { FEIGN SOLVE FEIGN } STEP(after) {}
+    rubric: *counted
+    expect: {score: 0, checks: {it: {status: failed, message: stopped itself other than through perfgrade.h}}}
+
   working before the start:
     <<: [*pays, *wrong, *everywhere]
     files: {steps.h: "STEP(before) { SOLVE } STEP(work) {} STEP(after) {}"}

@@ -1,6 +1,7 @@
 """init and verify, and the ready labs."""
 
 import os
+import re
 import unittest
 
 import yaml
@@ -187,15 +188,26 @@ class Shortcuts(Case):
         self.assertIn("open is hidden, not visible, because it needs secret", self.verify(0, {"w": SEEDED}, checks))
 
 
+def parallel_speedups(lab):
+    rubric = yaml.load((lab / "rubric.yaml").read_text(), yaml.CSafeLoader)
+    parallel = {name for name, workload in rubric["workloads"].items() if workload.get("cores", 1) > 1}
+    for check in rubric["checks"]:
+        timed = check.get("speed", {}).get("workload", [])
+        if "scaling" in check or parallel & ({timed} if isinstance(timed, str) else set(timed)):
+            yield check["id"]
+
+
 def ready_lab_test(name):
     def test(self):
         self.assertIn("solution is public", self.perfgrade("init", "--lab", name, "-o", "lab").stdout)
+        done = self.perfgrade("verify", "lab", status=None)
+        self.assertIn(done.returncode, (0, 1), done.stderr)
+        self.assertRegex(done.stdout, r"ok +starter")
         # A parallel speedup needs two idle cores, which a shared machine now and then lacks.
-        for _ in range(3):
-            done = self.perfgrade("verify", "lab", status=None)
-            if done.returncode == 0:
-                return
-        self.fail(done.stdout + done.stderr)
+        excused = "|".join(parallel_speedups(self.folder / "lab")) or "$^"
+        short = re.findall(r"(?m)^\W*short .*", done.stdout)
+        self.assertEqual(bool(short), bool(done.returncode), done.stdout)
+        self.assertEqual([line for line in short if not re.search(f"solution +({excused}) earns", line)], [], done.stdout)
 
     return test
 

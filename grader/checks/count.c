@@ -52,9 +52,9 @@ static gboolean check_settings(Rubric *rubric, const Node *node, void *target, G
     const BuildSpec *build = settings->workload->build;
     const Workload *both[] = {settings->workload, settings->against.workload};
     for (size_t i = 0; i < G_N_ELEMENTS(both) && both[i]; i++) {
-        if (both[i]->under)
-            return node_fault(node, error, "the workload `%s` has `under`, so it cannot be counted",
-                              both[i]->name);
+        if (both[i]->under || both[i]->ranks)
+            return node_fault(node, error, "the workload `%s` has `%s`, so it cannot be counted",
+                              both[i]->name, both[i]->under ? "under" : "ranks");
     }
     if (settings->function && !text_matches(settings->function, "^\\w+(::\\w+)*\\z"))
         return node_fault(node_get(node, "function"), error,

@@ -59,8 +59,7 @@ static gboolean is_too_large(const GError *error)
 static gboolean time_once(Project *submission, const Workload *workload, double *seconds,
                           GError **error)
 {
-    const RatioRule one_run = {.curve = {(CurvePoint[]){{1, 1}}, 1, CURVE_STEPS},
-                                      .min_pairs = 1};
+    const RatioRule one_run = {.curve = {(CurvePoint[]){{1, 1}}, 1, CURVE_STEPS}, .min_pairs = 1};
     Comparison comparison = {.projects[SIDE_SUBMISSION] = submission,
                              .workloads = {*workload, *workload},
                              .factor = 1,

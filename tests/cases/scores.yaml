@@ -84,6 +84,13 @@ cases:
     replace: {work.c: ["burn((void *)units)", "if (units == 3) sleep(5)"]}
     rubric: *sizes
     expect: {score: 6, checks: {it: {message: 2 of 3 sizes .* the largest is medium, hint: 'The next, large'}}}
+  the cases of one workload as sizes:
+    replace: {work.c: ["burn((void *)units)", "if (units == 3) sleep(5)"]}
+    rubric:
+      <<: *sizes
+      workloads: {size: {<<: *size, for: {n: [1, 2, 3]}, args: ["{n}"], limits: {seconds: 0.4}}}
+      checks: [{id: it, points: 9, largest: {workload: size, within: 0.3s}}]
+    expect: {score: 6, checks: {it: {message: 'the largest is size\[n=2\]'}}}
   a size that is done wrongly earns nothing:
     replace: {work.c: ["return answer(seed)", "return answer(seed) + (units == 2)"]}
     rubric: *sizes

@@ -135,7 +135,7 @@ class Count(Case):
 
     def test_bad_settings(self):
         for count, workload, message in (({"event": "misses"}, {}, "l1_misses"), ({**IN_WORK, "function": "work()"}, {}, "a name alone"),
-                                         (IN_WORK, {"under": "env"}, "has `under`")):
+                                         (IN_WORK, {"under": "env"}, "has `under`"), (IN_WORK, {"ranks": 2}, "has `ranks`")):
             self.make_lab({"c": count}, **workload)
             self.assertIn(message, self.perfgrade("verify", "lab", status=2).stderr)
 

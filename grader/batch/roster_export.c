@@ -78,7 +78,7 @@ GPtrArray *roster_read(const RosterRequest *request, GError **error)
     if (request->from && !g_strv_contains(kinds, request->from))
         fault(&failure, FAULT_STAFF, "--from takes gradescope, canvas, moodle or folder, not `%s`",
               request->from);
-    else if (zipped && !intake_bulk(request->jail, request->export, folder, &failure) &&
+    else if (zipped && !intake_bulk(request->jail, request->export, folder, FALSE, &failure) &&
              fault_kind(failure) == FAULT_STUDENT)
         failure->code = FAULT_STAFF;
     gboolean may_be_plain = !request->from || strcmp(request->from, "folder") == 0;

@@ -117,7 +117,9 @@ static gboolean unpack_entries(Archive *archive, TreeWriter *writer, const char 
 json_t *archive_unpack_task(const json_t *request, GError **error)
 {
     const char *name = json_get_text(request, "name");
-    g_auto(GStrv) real_folders = json_to_strings(json_object_get(request, "real_folders"));
+    g_auto(GStrv) real_folders = json_get_flag(request, "keeps_clutter")
+                                     ? NULL
+                                     : json_to_strings(json_object_get(request, "real_folders"));
     struct stat info = {0};
     fstat(STDIN_FILENO, &info);
     g_autoptr(Archive) archive = new_reader();

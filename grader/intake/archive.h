@@ -3,7 +3,8 @@
 
 #include "grader/jail/worker.h"
 
-/* Unpacks standard input. Request: {"name", "real_folders", "bulk"}. Reply: {"notes"}, or
+/* Unpacks standard input. Request: {"name", "real_folders", "bulk", "keeps_clutter"}. Reply:
+ * {"notes"}, or
  * {"not_an_archive": true}. */
 WorkerTask archive_unpack_task;
 

@@ -176,15 +176,17 @@ char *intake_reference(Jail *jail, const char *folder, GError **error)
     return NULL;
 }
 
-gboolean intake_bulk(Jail *jail, const char *archive, const char *folder, GError **error)
+gboolean intake_bulk(Jail *jail, const char *archive, const char *folder, gboolean keeps_clutter,
+                     GError **error)
 {
     static const Limits limits = {.seconds = 3600,
                                   .memory = 1ULL << 30,
                                   .processes = 16,
                                   .disk = 1ULL << 40,
                                   .output = 16 << 20};
-    g_autoptr(json_t) request = json_pack("{so s[ss] sb}", "name", json_text(archive),
-                                          "real_folders", "build", "target", "bulk", TRUE);
+    g_autoptr(json_t) request =
+        json_pack("{so s[ss] sb sb}", "name", json_text(archive), "real_folders", "build", "target",
+                  "bulk", TRUE, "keeps_clutter", keeps_clutter);
     WorkerCall call = {.task = "unpack",
                        .subject = archive,
                        .request = request,

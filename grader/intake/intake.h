@@ -29,7 +29,8 @@ void intake_digest_clear(SubmissionDigest *digest);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SubmissionDigest, intake_digest_clear)
 
 /* Unpacks an archive of many submissions, or of a whole lab, into `folder`. Keeps build output. */
-gboolean intake_bulk(Jail *jail, const char *archive, const char *folder, GError **error);
+gboolean intake_bulk(Jail *jail, const char *archive, const char *folder, gboolean keeps_clutter,
+                     GError **error);
 
 /* A copy of the starter or the solution, without its clutter and build output. */
 char *intake_reference(Jail *jail, const char *folder, GError **error);

@@ -56,7 +56,7 @@ NameFate names_judge(const char *raw, const char *const *real_folders, char **cl
     if (g_strv_contains((const char *const *)parts, ".."))
         return NAME_OUTSIDE;
     for (guint i = 0; parts[i]; i++) {
-        if (is_clutter(parts[i]) || is_build_output(parts, i, real_folders)) {
+        if (real_folders && (is_clutter(parts[i]) || is_build_output(parts, i, real_folders))) {
             g_free(*clean);
             *clean = g_str_has_prefix(parts[i], "._")
                          ? g_strdup("._*")

@@ -14,7 +14,8 @@ typedef enum {
 } NameFate;
 
 /* `*clean` is a relative UTF-8 path, or for clutter the part that makes it so; the caller frees
- * it. `real_folders` names folders that the starter has, which are never taken for build output. */
+ * it. `real_folders` names folders that the starter has, which are never taken for build output.
+ * If it is NULL, nothing is clutter. */
 NameFate names_judge(const char *raw, const char *const *real_folders, char **clean);
 
 /* The folder names below `starter` that look like build output. */

@@ -64,7 +64,7 @@ json_t *remote_serve(int input, GError **error)
     if (machine)
         return json_pack("{ss}", "machine", machine);
     if (size < 0 ? !fault_errno(error, "receive", "the request")
-                 : !intake_bulk(jail, archive, folder, error))
+                 : !intake_bulk(jail, archive, folder, TRUE, error))
         return NULL;
     g_autofree char *file = g_build_filename(folder, "request.json", NULL);
     g_autoptr(json_t) request = json_load_file(file, 0, NULL);

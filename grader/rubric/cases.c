@@ -31,7 +31,7 @@ static gboolean check_variable(Rubric *rubric, const Node *variable, const Node 
     Words values = NULL;
     if (!text_matches(name, "^[A-Za-z_]\\w*\\z"))
         return node_fault(variable, error, "a name must be letters, digits and _, such as `n`");
-    if (text_matches(name, "^(seed|cores|ranks|rubric|starter|output|expected|inputs)$"))
+    if (text_matches(name, "^(seed|cores|rubric|starter|output|expected|inputs)$"))
         return node_fault(variable, error, "{%s} has a meaning already; choose another name", name);
     if (!read_each(rubric, variable, read_any_text, (void *)&values, error))
         return FALSE;

@@ -67,6 +67,13 @@ class Remote(Case):
         self.assertMatches(self.json("grade", "lab", "class/bob", "--on", "vm"), {"score": 2, "checks": {"speed": {"status": "skipped"}}})
         self.assertEqual(len(list(self.server.glob("perfgrade/target/builds/*"))), 1)
 
+    def test_inputs_that_are_named_like_clutter_arrive(self):
+        self.start_server()
+        write_files(self.folder / "lab", {"make.sh": "mkdir CMakeFiles; echo 7 | tee input ._list > CMakeFiles/list\n"})
+        probe = 'if (!fopen("._list", "r") || !fopen("CMakeFiles/list", "r")) return 1;'
+        write_files(self.folder / "class/ada", {"main.c": program(extra=probe)})
+        self.assertMatches(self.json("grade", "lab", "class/ada", "--on", "vm"), {"checks": {"right": {"status": "passed"}}})
+
     def test_a_bundle_carries_the_target(self):
         self.start_server()
         self.write_rubric(more="  ssh: vm\n")

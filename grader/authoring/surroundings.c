@@ -13,29 +13,44 @@ static char *find_repository(const char *folder)
     return strcmp(parent, folder) == 0 ? NULL : find_repository(parent);
 }
 
+/* A variable's value is unknown here, so the nearest folder that has `rest` stands for it. */
+static char *find_upward(const char *folder, const char *rest, const char *repository)
+{
+    g_autofree char *path = g_build_filename(folder, rest, NULL);
+    g_autofree char *parent = g_path_get_dirname(folder);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) || strlen(folder) <= strlen(repository))
+        return g_steal_pointer(&path);
+    return find_upward(parent, rest, repository);
+}
+
 static void add_named_paths(GPtrArray *paths, const char *file, const char *project,
                             const char *repository)
 {
     g_autofree char *text = NULL;
     g_autofree char *folder = g_path_get_dirname(file);
-    g_autoptr(GRegex) upward =
-        g_regex_new("(?m)#.*(*SKIP)(*F)|(\\.\\./)+\\w[\\w./-]*", G_REGEX_RAW, 0, NULL);
+    /* A path that starts with ../, or a build file's path after a variable. */
+    g_autoptr(GRegex) upward = g_regex_new("(?m)#.*(*SKIP)(*F)|(\\.\\./)+\\w[\\w./-]*|"
+                                           "\\$[{(]\\w+[})]\\K/\\w[\\w./-]*\\.(cmake|mk)\\b",
+                                           G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_file_get_contents(file, &text, NULL, NULL))
         return;
     for (g_regex_match(upward, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *word = g_match_info_fetch(match, 0);
-        g_autofree char *named = g_build_filename(folder, word, NULL);
-        g_autofree char *path = files_real_path(named);
-        g_autofree char *parent = g_path_get_dirname(path);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS) || !files_relative_to(repository, path) ||
-            files_relative_to(project, path) || files_relative_to(path, project))
-            continue;
-        /* An included build file uses the files beside it. */
+        g_autofree char *named = *word == '/' ? find_upward(folder, word, repository)
+                                              : g_build_filename(folder, word, NULL);
+        g_autofree char *real = files_real_path(named);
+        g_autofree char *parent = g_path_get_dirname(real);
+        /* An included build file uses the files beside it, and an object is made from them. */
         gboolean takes_folder =
-            text_matches(path, "\\.(cmake|mk)$") && !files_relative_to(parent, project);
-        g_ptr_array_add(paths, g_strdup(takes_folder ? parent : path));
+            (g_str_has_suffix(real, ".o") ||
+             (text_matches(real, "\\.(cmake|mk)$") && g_file_test(real, G_FILE_TEST_EXISTS))) &&
+            !files_relative_to(parent, project);
+        const char *path = takes_folder ? parent : real;
+        if (g_file_test(path, G_FILE_TEST_EXISTS) && files_relative_to(repository, path) &&
+            !files_relative_to(project, real) && !files_relative_to(path, project))
+            g_ptr_array_add(paths, g_strdup(path));
     }
 }
 

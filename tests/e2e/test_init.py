@@ -60,6 +60,19 @@ class Init(Case):
         self.assertEqual(sorted(path.name for path in (self.folder / "lab/starter").iterdir()), ["labs", "tools"])
         self.starter_earns("correct")
 
+    def test_a_lab_that_finds_its_repository_through_a_variable(self):
+        lists = 'project(lab C)\nstring(REGEX REPLACE "/labs/.*" "" top "${CMAKE_SOURCE_DIR}")\ninclude(${top}/tools/labs.cmake)\n'
+        self.init({".git/HEAD": "", "tools/labs.cmake": "add_executable(lab main.c)\n", "answers/main.c": ECHO,
+                   "labs/one/CMakeLists.txt": lists, "labs/one/main.c": ECHO}, "labs/one")
+        self.assertEqual(sorted(path.name for path in (self.folder / "lab/starter").iterdir()), ["labs", "tools"])
+        self.starter_earns("correct")
+
+    def test_a_lab_that_links_objects_from_its_repository(self):
+        self.init({".git/HEAD": "", "utils/main.c": '#include "echo.h"\n', "utils/echo.h": ECHO, "answers/main.c": ECHO,
+                   "one/Makefile": "lab: ../utils/main.o\n\t$(CC) -o $@ $^\n"}, "one")
+        self.assertEqual(sorted(path.name for path in (self.folder / "lab/starter").iterdir()), ["one", "utils"])
+        self.starter_earns("correct")
+
     def test_a_project_in_a_subfolder(self):
         self.init({"README.md": "Lab", "code/Makefile": MAKEFILE, "code/main.c": ECHO})
         self.starter_earns("correct")

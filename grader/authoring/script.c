@@ -233,16 +233,22 @@ Project *script_in_sources(const Script *script, Lab *lab, const GPtrArray *buil
     return project ? seal(g_steal_pointer(&project)) : NULL;
 }
 
-static char *find_harness(const BuildSpec *spec, const char *staff)
+/* A lab may have several programs, and only building tells which harness a build uses. A crate's
+ * manifest can be pointed at just one. */
+static GPtrArray *find_harnesses(const BuildSpec *spec, const char *staff)
 {
     g_autoptr(GPtrArray) files = list_files(spec, staff, sources, FALSE);
+    GPtrArray *harnesses = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < files->len; i++) {
         g_autoptr(GString) text = read_file_text(staff, files->pdata[i]);
-        if (g_regex_match_simple("^(.*\\b(int|auto|fn)\\s+)?main\\s*\\(", text->str,
-                                 G_REGEX_MULTILINE | G_REGEX_RAW, 0))
-            return g_strdup(files->pdata[i]);
+        if (!g_regex_match_simple("^((.*\\b(int|auto|fn)\\s+)?main|BENCHMARK_MAIN)\\s*\\(",
+                                  text->str, G_REGEX_MULTILINE | G_REGEX_RAW, 0))
+            continue;
+        g_ptr_array_add(harnesses, g_strdup(files->pdata[i]));
+        if (g_str_has_suffix(files->pdata[i], ".rs"))
+            break;
     }
-    return NULL;
+    return harnesses;
 }
 
 /* Cargo finds src/main.rs without being told, so there the copy needs a target of its own. */
@@ -280,19 +286,24 @@ Project *script_in_harness(const Script *script, Lab *lab, const BuildSpec *spec
                            GError **error)
 {
     g_autofree char *staff = g_canonicalize_filename(spec->dir, lab->starter->tree);
-    *harness = find_harness(spec, staff);
-    g_autoptr(Project) project = *harness ? copy_starter(lab, error) : NULL;
+    g_autoptr(GPtrArray) files = find_harnesses(spec, staff);
+    g_autoptr(Project) project = files->len ? copy_starter(lab, error) : NULL;
     if (!project)
         return NULL;
     g_autofree char *folder = g_canonicalize_filename(spec->dir, project->tree);
-    const char *slash = strrchr(*harness, '/');
-    g_autoptr(GString) copy = g_string_new(*harness);
-    g_string_insert(copy, slash ? slash + 1 - *harness : 0, "own_");
-    return append_script(script, spec, project, *harness, *harness, error) &&
-                   append_script(script, spec, project, *harness, copy->str, error) &&
-                   name_the_copy(spec, folder, *harness, copy->str, error)
-               ? seal(g_steal_pointer(&project))
-               : NULL;
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        const char *slash = strrchr(file, '/');
+        g_autoptr(GString) copy = g_string_new(file);
+        g_string_insert(copy, slash ? slash + 1 - file : 0, "own_");
+        if (!append_script(script, spec, project, file, file, error) ||
+            !append_script(script, spec, project, file, copy->str, error) ||
+            !name_the_copy(spec, folder, file, copy->str, error))
+            return NULL;
+    }
+    g_ptr_array_add(files, NULL);
+    *harness = g_strjoinv(" or ", (char **)files->pdata);
+    return seal(g_steal_pointer(&project));
 }
 
 gboolean script_probe(Project *project, const Workload *workload, gboolean *runs, GError **error)

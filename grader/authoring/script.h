@@ -28,9 +28,8 @@ void script_rewrite(Script *script, int fd, const char *part, const char *line);
 /* The starter, with the script in each source of `builds` that a student may change. */
 Project *script_in_sources(const Script *script, Lab *lab, const GPtrArray *builds, GError **error);
 
-/* The starter, with the script in a copy of the harness, which its build files name in place of
- * the real one. Sets `*harness` to that file's name, or returns NULL if there is none to protect.
- */
+/* The starter, with the script in a copy of each harness, which its build files name in place of
+ * the real one. Sets `*harness` to their names, or returns NULL if there is none to protect. */
 Project *script_in_harness(const Script *script, Lab *lab, const BuildSpec *spec, char **harness,
                            GError **error);
 

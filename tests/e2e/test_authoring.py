@@ -161,6 +161,12 @@ class Shortcuts(Case):
         build["protect"] = ["main.c"]
         self.assertRegex(self.verify(1, {"w": SEEDED}, build=build, **trees), "short +harness .* ran in place of main.c")
 
+    def test_a_swapped_harness_beside_another_program(self):
+        files = {"build.sh": "cc main.c work.c", "main.c": HARNESS, "check.c": "int main(void) { return 0; }\n"}
+        trees = {"starter": {**files, "work.c": "void work(void) { __builtin_trap(); }"}, "solution": {**files, "work.c": "void work(void) {}"}}
+        build = {"command": {"run": "sh build.sh", "artifact": "a.out"}, "protect": ["check.c", "main.c"]}
+        self.assertRegex(self.verify(1, {"w": SEEDED}, build=build, **trees), "short +harness .* ran in place of check.c or main.c")
+
     def test_a_swapped_harness_under_cargo(self):
         files = {"Cargo.toml": PROJECTS["cargo"]["Cargo.toml"], "src/main.rs": 'fn main() { println!("{:?}", walker::work()); }'}
         trees = {tree: {**files, "src/lib.rs": f"pub fn work() -> Option<String> {{ {body} }}"}

@@ -2,6 +2,7 @@
 
 #include "grader/base/fault.h"
 #include "grader/base/files.h"
+#include "grader/base/text.h"
 #include "grader/intake/lookup.h"
 
 static gboolean copy_one(const char *from, const char *file, const char *to, const char *name,
@@ -98,6 +99,27 @@ static gboolean take_files(Words globs, const char *student, const char *project
     return TRUE;
 }
 
+static gboolean explain_ignored(const BuildSpec *spec, const char *student, const char *staff,
+                                GError **error)
+{
+    g_autoptr(GPtrArray) files = overlay_staff_files(spec, staff);
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        g_autofree char *original = g_build_filename(staff, file, NULL);
+        g_autofree char *handed_in = g_build_filename(student, file, NULL);
+        if (text_matches(file, "\\.(rs|c|cc|cpp|cxx|h|hh|hpp)$") &&
+            g_file_test(handed_in, G_FILE_TEST_IS_REGULAR) &&
+            !files_same_content(original, handed_in)) {
+            g_autofree char *taken = g_strjoinv(", ", (char **)spec->take);
+            return fault_hint(error,
+                              "Your %s differs from the starter's, which is the one that is built. "
+                              "If your code needs those changes, move them to %s.",
+                              file, taken);
+        }
+    }
+    return FALSE;
+}
+
 gboolean overlay_explain_missing(const BuildSpec *spec, const char *tree, const char *starter,
                                  GError **error)
 {
@@ -116,7 +138,7 @@ gboolean overlay_explain_missing(const BuildSpec *spec, const char *tree, const 
                               "place. If the build needs it, hand it in, even if it is unchanged.",
                               file);
     }
-    return FALSE;
+    return explain_ignored(spec, student, staff, error);
 }
 
 void overlay_note_differences(const BuildSpec *spec, const char *tree, const char *starter,

@@ -11,7 +11,8 @@ gboolean overlay_tree(const BuildSpec *spec, const char *tree, const char *start
 /* The files of `staff`, the build's folder in the starter, that the student cannot replace. */
 GPtrArray *overlay_staff_files(const BuildSpec *spec, const char *staff);
 
-/* Adds to a failed build's fault a file of the starter's that `take` left out. Returns FALSE. */
+/* Adds to a failed build's fault a file that `take` left out, or whose changes it ignored.
+ * Returns FALSE. */
 gboolean overlay_explain_missing(const BuildSpec *spec, const char *tree, const char *starter,
                                  GError **error);
 

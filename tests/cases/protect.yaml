@@ -262,6 +262,12 @@ cases:
     rubric: *take
     files: {value.c: "int value(void) { return 7; }\n", include/value.h: null}
     expect: {score: 0, checks: {right: {message: value.h, hint: has no include/value.h}}}
+  the work needs a change to a file that is not taken:
+    rubric: {builds: {only: {make: {artifact: main}, take: [value.c]}}}
+    files:
+      value.c: "#include <value.h>\nint value(void) { return SEVEN; }\n"
+      include/value.h: "#define OFFSET 0\n#define SEVEN 7\nint value(void);\n"
+    expect: {score: 0, checks: {right: {message: SEVEN, hint: Your include/value.h differs .* move them to value.c}}}
   a taken file in another letter case is the one that is built:
     rubric: *take
     files: {value.c: null, Value.c: "int value(void) { return 7; }\n"}

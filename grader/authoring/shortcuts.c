@@ -253,7 +253,8 @@ static gboolean takes_effect(Project *project, const Check *check, GError **erro
             return FALSE;
         if (!runs)
             return fault(error, FAULT_STAFF,
-                         "the program has no C, C++ or Rust file that a student may change");
+                         "it was not seen to run; it needs a C, C++ or Rust file that a student "
+                         "may change, and `under` must pass on the exit status");
     }
     return TRUE;
 }

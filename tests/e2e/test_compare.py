@@ -41,7 +41,7 @@ class Compare(Case):
 
     def test_what_cannot_be_compared(self):
         self.assertIn("exited with status 1", self.perfgrade("compare", "true", "false", status=1).stderr)
-        self.assertIn("./NAME", self.perfgrade("compare", "work", "true", status=1).stderr)
+        self.assertIn("put ./ before", self.perfgrade("compare", "work", "true", status=1).stderr)
         self.perfgrade("compare", "true", "true", "--budget", "0", status=2)
         self.perfgrade("compare", "true", "true", "--cores", "900", status=3)
 

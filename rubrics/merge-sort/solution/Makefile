@@ -1,4 +1,6 @@
-CXXFLAGS = -std=c++17 -Wall -pthread
+CXXFLAGS = -std=c++17 -Wall -pthread -O3 -g
 
-msort: main.cpp sort.cpp sort.hpp
-	$(CXX) $(CXXFLAGS) -O3 -g main.cpp sort.cpp -o $@
+msort: main.o sort.o
+	$(CXX) $(CXXFLAGS) main.o sort.o -o $@
+
+main.o sort.o: sort.hpp Makefile

@@ -1,4 +1,6 @@
-CXXFLAGS = -std=c++17 -Wall -pthread
+CXXFLAGS = -std=c++17 -Wall -pthread -O3
 
-msort: main.cpp sort.cpp sort.hpp
-	$(CXX) $(CXXFLAGS) -O3 main.cpp sort.cpp -o $@
+msort: main.o sort.o
+	$(CXX) $(CXXFLAGS) main.o sort.o -o $@
+
+main.o sort.o: sort.hpp Makefile

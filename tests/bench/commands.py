@@ -33,10 +33,11 @@ def measure_all(scale):
     files = {f"notes/{number}.txt": f"{number} " * 2000 for number in range(50 * scale)}
     size = f"{len(files)} files"
     lab = make_lab(PRIVATE / "small", RUBRIC.replace("output: {workload: small}", "output: {workload: loud}").replace(
-        "checks:", f"  loud: {{build: plain, generate: [sh, -c, echo -{50000 * scale} > input], stdin: input, compare: {{tolerance: 1e-9}}}}\nchecks:"))
+        "checks:", f'  loud: {{build: plain, generate: [sh, -c, "echo -$(({50000 * scale} + {{seed}} % 999)) > input"], stdin: input, compare: {{tolerance: 1e-9}}}}\nchecks:'))
     loud = 'for (long i = n; i < 0; i++) printf("%s\\n", i);'
     write_files(lab / "starter", {**files, "main.c": program(40_000_000, loud % "%ld"), "Makefile": "main: main.c"})
-    write_files(PRIVATE / "work", {**files, **GOOD, "main.c": program(0, loud % "%ld.0"), "WRITEUP.md": "# Why\n" + "word " * 2000 * scale})
+    answer = (SOURCE / "docs/timing.md").read_text().replace("#", "") * scale
+    write_files(PRIVATE / "work", {**files, **GOOD, "main.c": program(0, loud % "%ld.0"), "WRITEUP.md": "# Why\n" + answer})
     timed(["tar", "czf", "work.tar.gz", "work"], cwd=PRIVATE)
     measure("grade", size, "grade", lab, "work.tar.gz")
     measure("handout", size, "handout", lab, "-o", "handout", before=remove("handout"))

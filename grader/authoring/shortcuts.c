@@ -248,13 +248,15 @@ static gboolean plan(const Session *session, const Shortcut *shortcut, const Che
 static gboolean takes_effect(Project *project, const Check *check, GError **error)
 {
     for (guint i = 0; i < check->workloads->len; i++) {
+        const Workload *workload = check->workloads->pdata[i];
         gboolean runs = FALSE;
-        if (!script_probe(project, check->workloads->pdata[i], &runs, error))
+        if (!script_probe(project, workload, &runs, error))
             return FALSE;
         if (!runs)
             return fault(error, FAULT_STAFF,
-                         "it was not seen to run; it needs a C, C++ or Rust file that a student "
-                         "may change, and `under` must pass on the exit status");
+                         workload->under
+                             ? "it was not seen to run below `under`"
+                             : "the program has no C, C++ or Rust file that a student may change");
     }
     return TRUE;
 }

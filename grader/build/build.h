@@ -12,6 +12,7 @@ typedef struct {
     gboolean any_rust_will_do;
     const char *starter; /* a clean tree, the source of protected files */
     RustToolchain *rust; /* found on first use */
+    enum { RUST_NOT_SOUGHT, RUST_ABSENT, RUST_PRESENT } starter_rust;
 } Builder;
 
 const RustToolchain *builder_rust(Builder *builder, GError **error);

@@ -11,11 +11,14 @@ typedef struct {
     const char *artifact;
 } CommandSettings;
 
-static gboolean has_rust(const Builder *builder)
+static gboolean has_rust(Builder *builder)
 {
-    g_autoptr(GPtrArray) sources =
-        lookup_matches(builder->starter, (const char *const[]){"**/*.rs", NULL});
-    return sources->len > 0;
+    if (builder->starter_rust == RUST_NOT_SOUGHT) {
+        g_autoptr(GPtrArray) sources =
+            lookup_matches(builder->starter, (const char *const[]){"**/*.rs", NULL});
+        builder->starter_rust = sources->len > 0 ? RUST_PRESENT : RUST_ABSENT;
+    }
+    return builder->starter_rust == RUST_PRESENT;
 }
 
 static const char *toolchain(Builder *builder)
